@@ -1,0 +1,1 @@
+"""Plain stage functions: settings and paths in, files out."""

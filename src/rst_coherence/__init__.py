@@ -1,0 +1,1 @@
+"""Rate the coherence of a text from its rhetorical (RST) tree."""

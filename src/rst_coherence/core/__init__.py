@@ -1,0 +1,1 @@
+"""What every other subpackage stands on: errors, files, tables and caches."""

@@ -1,0 +1,53 @@
+"""Pretrained encoders: downloaded once, then read from disk with no network."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from rst_coherence.core.errors import UnavailableError
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+_FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt"]
+
+
+def encoder_folder(name: str, revision: str | None = None) -> Path:
+    """The files of a Hugging Face model, or of a local folder. A hub folder is named by revision."""
+    if Path(name).is_dir():
+        return Path(name)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download
+
+    revision = revision or (MINILM_REVISION if name == MINILM else None)
+    cause = "it has no model.safetensors or tokenizer.json"
+    for offline in (True, False):
+        try:
+            folder = Path(
+                snapshot_download(
+                    name, revision=revision, allow_patterns=_FILES, local_files_only=offline
+                )
+            )
+        except Exception as error:  # the hub client's errors share no narrower base
+            cause = str(error).strip().partition("\n")[0]
+            continue
+        if all((folder / file).exists() for file in (*_FILES[:2], "tokenizer.json")):
+            return folder
+    raise UnavailableError(
+        f"The encoder {name} is not on this machine and could not be downloaded from "
+        f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once."
+    )
+
+
+def load_encoder(name: str, revision: str | None = None) -> tuple[Any, Any]:
+    """A `tokenizers.Tokenizer` that neither pads nor truncates, and the frozen model."""
+    folder = encoder_folder(name, revision)
+    from tokenizers import Tokenizer
+    from transformers import AutoModel
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer, AutoModel.from_pretrained(folder).eval().requires_grad_(False)

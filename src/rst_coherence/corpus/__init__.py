@@ -1,0 +1,1 @@
+"""Rated texts, read from GCDC, a table or the demonstration."""

@@ -1,0 +1,1 @@
+"""Parsed documents: what every model reads."""

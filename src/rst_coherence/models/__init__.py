@@ -1,0 +1,1 @@
+"""The two families of coherence model."""

@@ -1,0 +1,1 @@
+"""Models over a frozen pretrained encoder, and simple baselines."""

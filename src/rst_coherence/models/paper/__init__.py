@@ -1,0 +1,1 @@
+"""RST-Recursive, ParSeq and their ensembles."""

@@ -1,0 +1,1 @@
+"""Exported models that rate new texts."""

@@ -1,0 +1,1 @@
+"""Metrics, intervals and comparisons. Arrays are seeds x documents throughout."""

@@ -1,0 +1,1 @@
+"""Punctuation repair, and splitting into paragraphs, sentences and words."""

@@ -1,0 +1,1 @@
+"""Seeded runs of a variant under an evaluation protocol."""

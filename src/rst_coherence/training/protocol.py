@@ -1,0 +1,56 @@
+"""Which documents each fitted model learns from, and which it is scored on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rst_coherence.core.errors import InputError
+from rst_coherence.training.learner import Rows
+from rst_coherence.training.settings import Evaluation
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Rows
+    evaluate: Rows
+
+
+def make_folds(
+    splits: Sequence[str],
+    domains: Sequence[str],
+    labels: Sequence[int],
+    evaluation: Evaluation,
+    separate_domains: bool,
+) -> list[Fold]:
+    """Folds that between them evaluate each document once. They are the same for every seed."""
+    domain = np.asarray(domains)
+    train = np.flatnonzero(np.asarray(splits) == "train")
+    if evaluation == "test":
+        folds = [Fold(train, np.flatnonzero(np.asarray(splits) == "test"))]
+    else:
+        # Dealing a sorted shuffle in turn stratifies by domain and label.
+        shuffle = np.random.default_rng(0).permutation(len(train))
+        dealt = train[np.lexsort((shuffle, np.asarray(labels)[train], domain[train]))]
+        held_out = [np.sort(dealt[fold::FOLDS]) for fold in range(FOLDS)]
+        folds = [Fold(np.setdiff1d(train, rows), rows) for rows in held_out]
+    if separate_domains:
+        folds = [
+            Fold(
+                fold.train[domain[fold.train] == name], fold.evaluate[domain[fold.evaluate] == name]
+            )
+            for fold in folds
+            for name in np.unique(domain)
+        ]
+    folds = [fold for fold in folds if len(fold.evaluate)]
+    if not folds:
+        raise InputError("No parsed document is left to evaluate on; the corpus needs more rows.")
+    for fold in folds:
+        if not len(fold.train):
+            raise InputError(
+                f"Domain {domain[fold.evaluate[0]]} has no parsed training document. "
+                "Add some, or set train.domains to pooled."
+            )
+    return folds

@@ -1,0 +1,1 @@
+"""Binary RST trees and their file formats."""

@@ -1,0 +1,102 @@
+"""A binary RST tree, held flat so that no operation recurses."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from rst_coherence.core.errors import InputError
+
+Nuclearity = Literal["NS", "SN", "NN"]
+
+# CODRA's classes. Models index this tuple, so its order is part of the stored formats.
+RELATIONS = (
+    "Attribution",
+    "Background",
+    "Cause",
+    "Comparison",
+    "Condition",
+    "Contrast",
+    "Elaboration",
+    "Enablement",
+    "Evaluation",
+    "Explanation",
+    "Joint",
+    "Manner-Means",
+    "Same-Unit",
+    "Summary",
+    "Temporal",
+    "TextualOrganization",
+    "Topic-Change",
+    "Topic-Comment",
+)
+
+
+class TreeError(InputError):
+    """Something that does not hold exactly one valid tree."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edu:
+    """An elementary discourse unit, with its character offsets in the text where known."""
+
+    text: str
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A relation that joins `edus[start:split]` and `edus[split:end]`."""
+
+    start: int
+    split: int
+    end: int
+    nuclearity: Nuclearity
+    relation: str
+    # The finer name that a file gave the relation, such as GUM's "causal-result".
+    source_relation: str | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Tree:
+    """n EDUs and the n - 1 nodes over them, validated and put in post-order (root last)."""
+
+    edus: tuple[Edu, ...]
+    nodes: tuple[Node, ...]
+
+    def __post_init__(self) -> None:
+        ordered = sorted(self.nodes, key=lambda node: (node.end, -node.start))
+        object.__setattr__(self, "edus", tuple(self.edus))
+        object.__setattr__(self, "nodes", tuple(ordered))
+        if not self.edus:
+            raise TreeError("A tree needs at least one EDU.")
+        if len(self.nodes) != len(self.edus) - 1:
+            raise TreeError(
+                f"{len(self.edus)} EDUs need {len(self.edus) - 1} nodes, not {len(self.nodes)}."
+            )
+        for node in self.nodes:
+            if node.relation not in RELATIONS or node.nuclearity not in ("NS", "SN", "NN"):
+                raise TreeError(f"Unknown relation {node.relation!r} ({node.nuclearity}).")
+        _ = self.children
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, int], ...]:
+        """Each node's (left, right): i < n is EDU i, and n + k is `nodes[k]`."""
+        unattached = {(i, i + 1): i for i in range(len(self.edus))}
+        pairs = []
+        for index, node in enumerate(self.nodes, len(self.edus)):
+            left = unattached.pop((node.start, node.split), None)
+            right = unattached.pop((node.split, node.end), None)
+            if left is None or right is None:
+                raise TreeError(f"The node over EDUs {node.start + 1}-{node.end} lacks a child.")
+            unattached[node.start, node.end] = index
+            pairs.append((left, right))
+        return tuple(pairs)
+
+    @property
+    def depth(self) -> int:
+        """Edges on the longest path from the root to an EDU."""
+        heights = [0] * len(self.edus)
+        for left, right in self.children:
+            heights.append(1 + max(heights[left], heights[right]))
+        return heights[-1]

@@ -1,0 +1,1 @@
+"""Word vectors, from GloVe or derived from the encoder."""
