@@ -1,0 +1,38 @@
+"""How a stage hands over its slow units of work, without knowing where they run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Work:
+    """Units still to do. `job(chunk)` gives one result a unit, and `keep` stores each at once.
+
+    The job is a picklable library object, since it may run in another process or on a Dask
+    worker. With `threads`, it runs on that many threads of this process instead.
+    """
+
+    noun: str  # what the units are, for progress: "documents"
+    job: Callable[[Sequence[Any]], Sequence[Any]]
+    units: Sequence[Any]
+    keep: Callable[[Any, Any], None]
+    already_done: int = 0
+    chunk_size: int = 1
+    threads: int | None = None
+
+    def chunks(self) -> Iterator[Sequence[Any]]:
+        for start in range(0, len(self.units), self.chunk_size):
+            yield self.units[start : start + self.chunk_size]
+
+    def keep_all(self, chunk: Sequence[Any], results: Sequence[Any]) -> None:
+        for unit, result in zip(chunk, results, strict=True):
+            self.keep(unit, result)
+
+
+FanOut = Callable[[Work], None]
+
+
+def in_this_process(work: Work) -> None:
+    for chunk in work.chunks():
+        work.keep_all(chunk, work.job(chunk))

@@ -1,0 +1,113 @@
+"""A pool of one-thread worker processes that survives the loss of any of them."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from queue import LifoQueue
+from typing import Any
+
+import psutil
+
+from rst_coherence.core.errors import UnavailableError
+
+ATTEMPTS = 3
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+_BYTES_A_WORKER = 2**30
+
+
+def default_workers() -> int:
+    """One a core that this process may use, while memory allows."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
+    return max(1, min(cores or 1, psutil.virtual_memory().available // _BYTES_A_WORKER))
+
+
+class ProcessPool:
+    """`run(argument)` returns `job(argument)` from a free worker; call it from `size` threads.
+
+    The job is sent to each worker once, so it may hold a corpus or a loaded model.
+    """
+
+    def __init__(self, job: Callable[[Any], Any], size: int) -> None:
+        self.size = size
+        self._job = pickle.dumps(job)
+        self._processes: list[Any] = []
+        self._closed = False
+        self._lock = threading.Lock()
+        self._free: LifoQueue[Connection | None] = LifoQueue()
+        for _ in range(size):
+            self._free.put(None)
+
+    def run(self, argument: Any) -> Any:
+        connection = self._free.get()
+        try:
+            for _ in range(ATTEMPTS):
+                try:
+                    connection = connection or self._start()
+                    connection.send(argument)
+                    result, error = connection.recv()
+                except (EOFError, ConnectionError):
+                    connection = None
+                    continue
+                if error:
+                    raise error
+                return result
+        finally:
+            self._free.put(connection)
+        raise UnavailableError(
+            f"A worker process died {ATTEMPTS} times on the same work. "
+            "If memory ran out, lower compute.workers."
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+                process.join()
+
+    def _start(self) -> Any:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with self._lock:
+            if self._closed:
+                raise UnavailableError("The work was stopped.")
+            process = context.Process(target=_serve, args=(theirs,), daemon=True)
+            process.start()
+            self._processes.append(process)
+        theirs.close()
+        ours.send_bytes(self._job)
+        return ours
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner ends its workers itself
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Set before the job's imports. One thread also keeps sums in one order on every run.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    try:
+        job = connection.recv()
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
+        while True:
+            argument = connection.recv()
+            try:
+                reply = job(argument), None
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                reply = None, error  # type: ignore[assignment]
+            connection.send(reply)
+    except (EOFError, ConnectionError):
+        return
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

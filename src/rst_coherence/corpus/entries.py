@@ -1,0 +1,68 @@
+"""A rated text as read from a user's file, and the cell values that make one."""
+
+import math
+from dataclasses import dataclass
+
+from rst_coherence.core.errors import InputError
+from rst_coherence.corpus.rows import fold
+
+_LABEL_WORDS = {
+    **dict.fromkeys(("low", "incoherent"), 1),
+    **dict.fromkeys(("medium", "mid", "neutral"), 2),
+    **dict.fromkeys(("high", "coherent"), 3),
+}
+_SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_PROBLEMS_SHOWN = 15
+
+
+@dataclass(slots=True)
+class Entry:
+    """`place` is the file and row, for messages."""
+
+    place: str
+    id: str
+    domain: str
+    split: str
+    label: int
+    score: float | None
+    text: str
+
+
+class Problems:
+    """Gathers faults, so that a user can mend them all in one go."""
+
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    def add(self, place: str, message: str) -> None:
+        self.messages.append(f"{place}: {message}")
+
+    def summary(self) -> list[str]:
+        more = len(self.messages) - _PROBLEMS_SHOWN
+        return self.messages[:_PROBLEMS_SHOWN] + ([f"... and {more:,} more."] if more > 0 else [])
+
+    def raise_any(self) -> None:
+        if self.messages:
+            raise InputError("\n".join(self.summary()))
+
+
+def parse_number(cell: str) -> float | None:
+    """A rating, written with a decimal point or comma."""
+    try:
+        number = float(cell.replace(",", ".").replace("_", " ").replace("\u2212", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def parse_label(cell: str) -> int | None:
+    number = parse_number(cell)
+    return int(number) if number and number in (1, 2, 3) else _LABEL_WORDS.get(fold(cell))
+
+
+def parse_split(cell: str) -> str | None:
+    return _SPLIT_WORDS.get(fold(cell))
+
+
+def unknown_label(cell: str) -> str:
+    return f"the label {cell.strip()[:30]!r} is not 1, 2, 3, low, medium or high."

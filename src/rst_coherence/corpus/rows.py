@@ -1,0 +1,191 @@
+"""Any table as rows of strings, exactly as typed: CSV, TSV, xlsx, JSON Lines or Parquet."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rst_coherence.core.errors import InputError
+from rst_coherence.core.files import read_text, require_file
+
+MAX_TABLE_BYTES = 2**30
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
+_TITLE_ROWS = 30
+
+# Numbered lines of cells, from the top of a file or sheet.
+Grid = Iterable[tuple[int, Sequence[Any]]]
+
+
+class MissingColumnError(InputError):
+    """Callers add which setting names the column."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`row[name]` ignores the case and spacing of the header, and is "" for a missing cell."""
+
+    place: str
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(fold(column), "")
+
+    def __contains__(self, column: str) -> bool:
+        return fold(column) in self.cells
+
+
+def fold(name: str) -> str:
+    """A name without its case, spaces, dashes and underscores."""
+    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def read_rows(
+    path: Path,
+    encoding: str = "utf-8",
+    required: Sequence[str] = ("text",),
+    encoding_setting: str = "corpus.encoding",
+) -> list[Row]:
+    """The non-empty rows under the first line that names the `required` columns."""
+    require_file(path, MAX_TABLE_BYTES)
+    suffix = path.suffix.lower()
+    if suffix == ".parquet":
+        rows = _parquet_rows(path, required)
+    elif suffix == ".xlsx":
+        rows = _sheet_rows(path, required)
+    elif suffix in (*TABLE_SUFFIXES, ".txt", ".tab", ".json", ""):
+        text = read_text(path, encoding, encoding_setting, MAX_TABLE_BYTES)
+        read = _json_rows if suffix in (".jsonl", ".ndjson", ".json") else _delimited_rows
+        rows = read(path, text, required)
+    else:
+        raise InputError(f"{path}: save the table as one of {', '.join(TABLE_SUFFIXES)}.")
+    if not rows:
+        raise InputError(f"{path} has no rows.")
+    return rows
+
+
+def _delimited_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]:
+    csv.field_size_limit(MAX_TABLE_BYTES)
+
+    def top(delimiter: str) -> Grid:
+        return enumerate(csv.reader(io.StringIO(text[:65536]), delimiter=delimiter))
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        header = _header(top(delimiter), required)[1]
+        return _matches(header, required), len(header)
+
+    delimiter = max(",;\t|", key=fit)
+    if delimiter == "\t":
+        # Many programs write TSV with no quoting, so a text may open with a quotation mark.
+        with suppress(InputError):
+            rows = _rows(path, "row", list(_cells(path, text, delimiter)), required)
+            if not any("\t" in cell and "\n" in cell for r in rows for cell in r.cells.values()):
+                return rows
+        lines = [(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1) if line]
+        if len({len(cells) for _, cells in lines}) == 1:
+            return _rows(path, "row", lines, required)
+    return _rows(path, "row", list(_cells(path, text, delimiter)), required)
+
+
+def _cells(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, cells
+    except csv.Error:
+        raise InputError(
+            f"{path}, row {number + 1}: a quotation mark is not closed, or the file is cut short. "
+            'Inside a quoted cell, write " as "".'
+        ) from None
+
+
+def _sheet_rows(path: Path, required: Sequence[str]) -> list[Row]:
+    from openpyxl import load_workbook
+
+    try:
+        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+            sheets = {s.title: list(enumerate(s.values, 1)) for s in book.worksheets}
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
+        raise InputError(f"{path} is not a readable xlsx workbook; save it again.") from None
+    fits = {name: _matches(_header(grid, required)[1], required) for name, grid in sheets.items()}
+    whole = [name for name, count in fits.items() if count == len(required)]
+    if len(whole) > 1:
+        raise InputError(f"{path}: sheets {', '.join(whole)} each hold texts; put them on one.")
+    return _rows(path, "row", sheets[max(fits, key=fits.__getitem__)], required)
+
+
+def _json_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]:
+    records = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line, parse_int=str, parse_float=str)
+            json.dumps(record, ensure_ascii=False).encode()  # refuses half an emoji
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, line {number}: not valid JSON Lines (one object a line).")
+        records.append((number, record))
+    names = list(dict.fromkeys(name for _, record in records for name in record))
+    grid = [(number, [record.get(name) for name in names]) for number, record in records]
+    return _rows(path, "line", [(0, names), *grid], required)
+
+
+def _parquet_rows(path: Path, required: Sequence[str]) -> list[Row]:
+    try:
+        table = pq.read_table(path)
+    except (pa.ArrowInvalid, OSError):
+        raise InputError(f"{path} is not a whole Parquet file; save it again.") from None
+    cells = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return _rows(path, "row", [(0, table.column_names), *enumerate(cells, 1)], required)
+
+
+def _string(cell: Any) -> str:
+    if isinstance(cell, float):
+        return "" if cell != cell else repr(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
+def _matches(header: Sequence[str], required: Sequence[str]) -> int:
+    names = set(map(fold, header))
+    return sum(fold(name) in names for name in required)
+
+
+def _header(grid: Grid, required: Sequence[str]) -> tuple[int, list[str]]:
+    """The position and cells of the first line that best names the required columns."""
+    lines = [list(map(_string, cells)) for _, cells in islice(grid, _TITLE_ROWS)]
+    scores = [(_matches(cells, required), sum(map(bool, cells)) > 1) for cells in lines]
+    return max(enumerate(lines), key=lambda line: scores[line[0]], default=(0, []))
+
+
+def _rows(path: Path, unit: str, grid: list[tuple[int, Any]], required: Sequence[str]) -> list[Row]:
+    position, header = _header(grid, required)
+    names = list(map(fold, header))
+    for name in required:
+        if fold(name) not in names:
+            found = ", ".join(cell.strip()[:30] for cell in header[:30] if cell.strip()) or "none"
+            raise MissingColumnError(f"{path} has no column {name!r} (its columns: {found}).")
+        if names.count(fold(name)) > 1:
+            raise InputError(f"{path} has two columns named {name!r}; rename one.")
+    rows = []
+    for number, raw in grid[position + 1 :]:
+        cells = list(map(_string, raw))
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(
+                f"{path}, {unit} {number}: more cells than the header has. "
+                "Put quotation marks around any cell that holds the separator."
+            )
+        if any(cell.strip() for cell in cells):
+            cells += [""] * (len(names) - len(cells))
+            rows.append(Row(f"{path}, {unit} {number}", dict(zip(names, cells, strict=False))))
+    return rows

@@ -1,0 +1,56 @@
+"""The `corpus` settings."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
+
+from rst_coherence.core.section import NO_PATH, Section
+
+DEMO_PATH = "inputs/demo"
+Paragraphs = Literal["blank_lines", "lines"]
+
+
+class Columns(Section):
+    """A table may lack id, domain and split while they keep these names."""
+
+    id: str | None = "id"
+    text: str = "text"
+    label: str = "label"
+    domain: str | None = "domain"
+    split: str | None = "split"
+
+
+class TableSettings(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    columns: Columns = Columns()
+    score_bins: tuple[float, float] | None = None
+    domains: dict[str, str] = {}
+    test_fraction: float = Field(0.2, gt=0, lt=1)
+
+    @field_validator("score_bins")
+    @classmethod
+    def _ascending(cls, bins: tuple[float, float] | None) -> tuple[float, float] | None:
+        if bins and bins[0] >= bins[1]:
+            raise ValueError("the first bound must be below the second")
+        return bins
+
+
+class GcdcSettings(Section):
+    label: Literal["labelA", "labelM"] = "labelA"
+    yelp_reviews: str = NO_PATH
+
+
+class DemoSettings(Section):
+    passages: int = Field(1500, ge=60, le=1800)
+
+
+class CorpusSettings(Section):
+    path: str = DEMO_PATH
+    encoding: str = "utf-8"
+    paragraphs: Paragraphs = "blank_lines"
+    skip_empty_texts: bool = False
+    seed: NonNegativeInt = 0
+    gcdc: GcdcSettings = GcdcSettings()
+    table: TableSettings = TableSettings()
+    demo: DemoSettings = DemoSettings()

@@ -1,0 +1,77 @@
+"""Applying a preset and KEY=VALUE assignments to params.yaml, keeping its comments."""
+
+import io
+import os
+from collections.abc import MutableMapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from rst_coherence.core.errors import SettingsError
+from rst_coherence.core.section import NO_PATH
+from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.settings.load import parse_yaml, read_params, validate
+
+_PRESETS = Path(__file__).with_name("presets.yaml")
+_PATH_KEYS = ("corpus.path", "corpus.gcdc.yelp_reviews", "parser.files.path", "vectors.path")
+
+
+def edited_params(path: Path, preset: str, assignments: Sequence[str], workspace: Path) -> str:
+    """The new, validated text of the file. Typed paths are taken from the current folder."""
+    presets = parse_yaml(_PRESETS.read_text("utf-8"), _PRESETS)
+    if preset not in presets:
+        raise SettingsError(f"There is no preset {preset!r}; choose from {', '.join(presets)}.")
+    params = read_params(path)
+    changes = [*{**presets["demo"], **presets[preset]}.items()]
+    changes += [_assignment(text, workspace) for text in assignments]
+    for key, value in changes:
+        _assign(params, key, value)
+    validate(params, "--set" if assignments else path)
+    return dump_params(params)
+
+
+def dump_params(params: Any) -> str:
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width = 4096
+    yaml.representer.add_representer(
+        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(params, stream)
+    return stream.getvalue()
+
+
+def _assignment(text: str, workspace: Path) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise SettingsError(f"--set {text}: write KEY=VALUE, as in train.seeds=10.")
+    if key in _PATH_KEYS:
+        return key, _seen_from(workspace, value)
+    if key.startswith("corpus.table.columns.") and value != "null":
+        return key, value
+    return key, parse_yaml(value, f"--set {key}")
+
+
+def _seen_from(workspace: Path, typed: str) -> str:
+    if typed in (NO_PATH, DEMO_PATH, "", "null"):
+        return DEMO_PATH if typed == DEMO_PATH else NO_PATH
+    path = Path(typed).expanduser()
+    if not path.is_absolute() and not path.exists() and path.parts[:1] == ("inputs",):
+        return path.as_posix()  # to be put in the workspace later
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (links are the user's own to keep)
+    with suppress(ValueError):
+        path = path.relative_to(workspace.resolve())
+    return path.as_posix()
+
+
+def _assign(params: Any, key: str, value: Any) -> None:
+    *parents, name = key.split(".")
+    for parent in parents:
+        params = params.setdefault(parent, {})
+        if not isinstance(params, MutableMapping):
+            raise SettingsError(f"--set {key}: {parent} is a single value, not a group.")
+    if value is None and parents == ["variants"] and name in params:
+        del params[name]
+    elif name not in params or params[name] != value:
+        params[name] = value

@@ -1,0 +1,36 @@
+# What each preset sets in params.yaml. `demo` names every key that any preset touches,
+# and the others start from it, so switching leaves nothing of the previous preset behind.
+demo:
+  corpus.path: inputs/demo
+  corpus.table.columns.id: id
+  corpus.table.columns.text: text
+  corpus.table.columns.label: label
+  corpus.table.columns.domain: domain
+  corpus.table.score_bins: null
+  corpus.table.domains: {}
+  parser.backend: builtin
+  parser.also_unrepaired: false
+  vectors.source: encoder
+  model.architecture: described
+  train.seeds: 5
+  train.learning_rate: 0.001
+
+gcdc:
+  corpus.path: inputs/GCDC
+  parser.backend: codra
+  parser.also_unrepaired: true
+  vectors.source: glove
+  model.architecture: released
+  train.seeds: 1000
+  train.learning_rate: 0.0001
+
+ellipse:
+  corpus.path: inputs/ellipse.csv
+  corpus.table.columns.id: text_id_kaggle
+  corpus.table.columns.text: full_text
+  corpus.table.columns.label: Cohesion
+  corpus.table.columns.domain: grade
+  corpus.table.score_bins: [2.75, 3.25]
+  corpus.table.domains: {'8': Grade 8, '9': Grades 9-10, '10': Grades 9-10, '11': Grade 11, '12': Grade 12}
+  train.seeds: 3
+  train.learning_rate: 0.0001

@@ -1,0 +1,67 @@
+"""Every setting in params.yaml. Each section is defined beside the code that uses it."""
+
+import re
+from typing import Literal
+
+from pydantic import PositiveInt, field_validator
+
+from rst_coherence.core.section import Section
+from rst_coherence.corpus.settings import CorpusSettings
+from rst_coherence.encodings.settings import EncoderSettings
+from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.report.settings import ReportSettings
+from rst_coherence.scoring.settings import ExportSettings
+from rst_coherence.statistics.settings import StatisticsSettings
+from rst_coherence.text.settings import PunctuationSettings
+from rst_coherence.training.settings import (
+    Evaluation,
+    ModelSettings,
+    TrainSettings,
+    Variant,
+    VariantSettings,
+    resolve_variant,
+)
+from rst_coherence.vectors.settings import VectorSettings
+
+# A name becomes part of a stage's command and of a file name.
+_VARIANT_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+class ComputeSettings(Section):
+    """Where work runs. It changes no result, so no stage depends on it."""
+
+    workers: PositiveInt | None = None
+    scheduler: str | None = None
+
+
+class Settings(Section):
+    version: Literal[1] = 1
+    corpus: CorpusSettings = CorpusSettings()
+    punctuation: PunctuationSettings = PunctuationSettings()
+    parser: ParserSettings = ParserSettings()
+    vectors: VectorSettings = VectorSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    model: ModelSettings = ModelSettings()
+    train: TrainSettings = TrainSettings()
+    evaluation: Evaluation = "test"
+    variants: dict[str, VariantSettings]
+    statistics: StatisticsSettings = StatisticsSettings()
+    report: ReportSettings = ReportSettings()
+    export: ExportSettings = ExportSettings()
+    compute: ComputeSettings = ComputeSettings()
+
+    def variant(self, name: str) -> Variant:
+        return resolve_variant(self.variants[name], self.model, self.train)
+
+    @field_validator("variants")
+    @classmethod
+    def _usable_names(cls, variants: dict[str, VariantSettings]) -> dict[str, VariantSettings]:
+        if not variants:
+            raise ValueError("list at least one variant")
+        for name in variants:
+            if not _VARIANT_NAME.fullmatch(name) or name == "majority":
+                raise ValueError(
+                    f"rename {name!r}: a name is a letter, then letters, digits, _ or -, "
+                    "and majority is taken"
+                )
+        return variants

@@ -1,0 +1,1 @@
+"""Making, checking and upgrading a study's folder."""
