@@ -20,6 +20,7 @@ class Work:
     already_done: int = 0
     chunk_size: int = 1
     threads: int | None = None
+    interrupt: Callable[[], None] = lambda: None  # makes those threads return
 
     def chunks(self) -> Iterator[Sequence[Any]]:
         for start in range(0, len(self.units), self.chunk_size):

@@ -14,7 +14,7 @@ from rst_coherence.core.errors import InputError, UnavailableError
 from rst_coherence.core.files import write_json
 from rst_coherence.core.workers import default_workers
 from rst_coherence.corpus.table import CORPUS
-from rst_coherence.parsers.interface import Parser, Request, open_parser
+from rst_coherence.parsers.interface import LIMIT_FAILURES, Parser, Request, open_parser
 from rst_coherence.parsers.job import ParseJob, parse_to_entries
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.schema import Settings
@@ -75,23 +75,38 @@ def _parse_all(
 
     cache, identity = Cache(paths.cache("parses")), dict(parser.identity)
 
-    def key(request: Request) -> str:
-        return fingerprint(identity, request.text)
+    def keys(request: Request) -> tuple[str, str]:
+        """The second is for a failure that holds only under the present limits."""
+        key = fingerprint(identity, request.text)
+        return key, fingerprint(key, settings.parser.codra.model_dump())
 
     def keep(request: Request, entry: bytes) -> None:
-        cache.put(key(request), entry)
+        cache.put(keys(request)[json.loads(entry)["failure"] in LIMIT_FAILURES], entry)
+
+    def cached(request: Request) -> bytes | None:
+        return next(filter(None, map(cache.get, keys(request))), None)
 
     def result_of(request: Request) -> dict[str, Any]:
-        if (entry := cache.get(key(request))) is None:
+        if (entry := cached(request)) is None:
             raise UnavailableError("The parse cache was emptied during the stage; run it again.")
         return dict(json.loads(entry))
 
-    distinct = {key(request): request for request in requests}
-    todo = [request for name, request in distinct.items() if cache.get(name) is None]
+    distinct = {request.text: request for request in requests}
+    todo = [request for request in distinct.values() if cached(request) is None]
     done = len(distinct) - len(todo)
     in_containers = settings.parser.backend == "codra"
     if in_containers and not settings.compute.scheduler:
-        fan_out(Work("documents", here, todo, keep, done, threads=parser.concurrency))
+        fan_out(
+            Work(
+                "documents",
+                here,
+                todo,
+                keep,
+                done,
+                threads=parser.concurrency,
+                interrupt=parser.close,
+            )
+        )
     else:
         job, size = ParseJob(settings.parser, identity), 1 if in_containers else _DOCUMENTS_A_CALL
         fan_out(Work("documents", job, todo, keep, done, size))

@@ -1,1 +1,41 @@
-"""Rate the coherence of a text from its rhetorical (RST) tree."""
+"""Rate the coherence of a text from its rhetorical (RST) tree.
+
+The names in `__all__` are the public interface. They load on first use, so importing is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rst_coherence.core.errors import RstCoherenceError
+    from rst_coherence.parsers.api import parse
+    from rst_coherence.scoring.scorer import Score, Scorer
+    from rst_coherence.trees.formats import format_tree, read_tree
+    from rst_coherence.trees.tree import Edu, Node, Tree
+
+__version__ = "0.1.0"
+__all__ = [
+    "Edu",
+    "Node",
+    "RstCoherenceError",
+    "Score",
+    "Scorer",
+    "Tree",
+    "format_tree",
+    "parse",
+    "read_tree",
+]
+
+_MODULES = {
+    "RstCoherenceError": "core.errors",
+    "parse": "parsers.api",
+    **dict.fromkeys(("Score", "Scorer"), "scoring.scorer"),
+    **dict.fromkeys(("format_tree", "read_tree"), "trees.formats"),
+    **dict.fromkeys(("Edu", "Node", "Tree"), "trees.tree"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

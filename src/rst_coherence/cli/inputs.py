@@ -1,32 +1,46 @@
-"""The texts that a command was pointed at."""
+"""The files that a command was pointed at."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.files import MAX_TEXT_FILE_BYTES, decode, read_text
 
+STDIN = Path("stdin")
+Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
+Texts = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="FILE...", help="Files, folders of .txt files, or - for standard input."
+    ),
+]
 
-def read_texts(paths: Sequence[Path] | None, encoding: str = "utf-8") -> list[tuple[str, str]]:
-    """(id, text) for each file, each .txt file in a folder, and `-` or no path for stdin."""
+
+def expand(paths: Sequence[Path] | None, suffixes: Sequence[str] = (".txt",)) -> list[Path]:
+    """Folders become their files, and `-` or no path at all becomes STDIN."""
     if not paths and sys.stdin.isatty():
         raise InputError("Name a file or a folder, or pipe a text in.")
-    texts = []
+    files = []
     for path in paths or [Path("-")]:
-        if path == Path("-"):
-            data = sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)
-            if len(data) > MAX_TEXT_FILE_BYTES:
-                raise InputError(f"The input is over {MAX_TEXT_FILE_BYTES // 2**20} MB; split it.")
-            texts.append(("stdin", decode(data, "standard input", encoding, "--encoding")))
-            continue
-        for file in _text_files(path) if path.is_dir() else [path]:
-            texts.append((file.stem, read_text(file, encoding, "--encoding")))
-    return texts
+        if path.is_dir():
+            found = [f for f in path.iterdir() if f.suffix.lower() in suffixes and f.name[0] != "."]
+            if not found:
+                raise InputError(f"{path} holds no {' or '.join(suffixes)} file.")
+            files += sorted(found)
+        else:
+            files.append(STDIN if path == Path("-") else path)
+    return files
 
 
-def _text_files(folder: Path) -> list[Path]:
-    files = [f for f in folder.iterdir() if f.suffix.lower() == ".txt" and f.name[0] != "."]
-    if not files:
-        raise InputError(f"{folder} holds no .txt file.")
-    return sorted(files)
+def read_input(path: Path, encoding: str) -> str:
+    if path is not STDIN:
+        text = read_text(path, encoding, "--encoding")
+    elif len(data := sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)) > MAX_TEXT_FILE_BYTES:
+        raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 2**20} MB; split it.")
+    else:
+        text = decode(data, path, encoding, "--encoding")
+    return text

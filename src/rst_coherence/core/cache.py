@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rst_coherence.core.errors import UnavailableError
 from rst_coherence.core.files import replacing
 
 LIBRARY_ROOT = Path(__file__).resolve().parents[1]
@@ -47,6 +48,11 @@ class Cache:
             return None
         with suppress(OSError):
             os.utime(path)  # pruning goes by last use
+        return value
+
+    def require(self, key: str) -> bytes:
+        if (value := self.get(key)) is None:
+            raise UnavailableError("The cache was emptied during the stage; run it again.")
         return value
 
     def put(self, key: str, value: bytes) -> None:

@@ -32,6 +32,10 @@ class Failure:
     detail: str = ""
 
 
+# Failures that a larger limit in `parser.codra` may cure.
+LIMIT_FAILURES = ("timed out", "out of memory")
+
+
 class Parser(Protocol):
     @property
     def identity(self) -> Mapping[str, str]:

@@ -15,6 +15,7 @@ class CodraSettings(Section):
 
 class FilesSettings(Section):
     path: str = NO_PATH
+    encoding: str = "utf-8"
     relations: dict[str, str] = {}
 
 

@@ -18,13 +18,18 @@ _PRESETS = Path(__file__).with_name("presets.yaml")
 _PATH_KEYS = ("corpus.path", "corpus.gcdc.yelp_reviews", "parser.files.path", "vectors.path")
 
 
-def edited_params(path: Path, preset: str, assignments: Sequence[str], workspace: Path) -> str:
+def edited_params(
+    path: Path, preset: str | None, assignments: Sequence[str], workspace: Path
+) -> str:
     """The new, validated text of the file. Typed paths are taken from the current folder."""
     presets = parse_yaml(_PRESETS.read_text("utf-8"), _PRESETS)
-    if preset not in presets:
+    if preset is not None and preset not in presets:
         raise SettingsError(f"There is no preset {preset!r}; choose from {', '.join(presets)}.")
     params = read_params(path)
-    changes = [*{**presets["demo"], **presets[preset]}.items()]
+    changes = [*{**presets["demo"], **presets[preset]}.items()] if preset else []
+    # A preset does not bring back a variant that the user removed.
+    kept = tuple(f"variants.{name}." for name in params.get("variants") or ())
+    changes = [c for c in changes if c[0].startswith(kept) or not c[0].startswith("variants.")]
     changes += [_assignment(text, workspace) for text in assignments]
     for key, value in changes:
         _assign(params, key, value)

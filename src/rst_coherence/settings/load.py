@@ -64,7 +64,7 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"unknown setting {key}. {_suggestion(location)}"
     message = error["msg"].removeprefix("Value error, ")
     if isinstance(value, Mapping):
-        return f"{key}: {message}."
+        return f"{key}: {message}." if key else f"{message}."
     decimal_comma = isinstance(value, str) and "," in value and "number" in message
     hint = " Write numbers with a decimal point and no commas." if decimal_comma else ""
     return f"{key} is {value!r}. {message}.{hint}"

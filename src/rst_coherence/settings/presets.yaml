@@ -14,6 +14,12 @@ demo:
   model.architecture: described
   train.seeds: 5
   train.learning_rate: 0.001
+  encoder.name: sentence-transformers/all-MiniLM-L6-v2
+  encoder.layers: null
+  encoder.sentences_in_context: false
+  variants.encoder.loss: cross_entropy
+  variants.encoder_rst.loss: cross_entropy
+  report.show_text: true
 
 gcdc:
   corpus.path: inputs/GCDC
@@ -23,6 +29,12 @@ gcdc:
   model.architecture: released
   train.seeds: 1000
   train.learning_rate: 0.0001
+  encoder.name: FacebookAI/roberta-base
+  encoder.layers: 6
+  encoder.sentences_in_context: true
+  variants.encoder.loss: mse
+  variants.encoder_rst.loss: mse
+  report.show_text: false
 
 ellipse:
   corpus.path: inputs/ellipse.csv
@@ -34,3 +46,9 @@ ellipse:
   corpus.table.domains: {'8': Grade 8, '9': Grades 9-10, '10': Grades 9-10, '11': Grade 11, '12': Grade 12}
   train.seeds: 3
   train.learning_rate: 0.0001
+  encoder.name: FacebookAI/roberta-base
+  encoder.layers: 6
+  encoder.sentences_in_context: true
+  variants.encoder.loss: mse
+  variants.encoder_rst.loss: mse
+  report.show_text: false

@@ -1,9 +1,9 @@
 """Every setting in params.yaml. Each section is defined beside the code that uses it."""
 
 import re
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import PositiveInt, field_validator
+from pydantic import PositiveInt, field_validator, model_validator
 
 from rst_coherence.core.section import Section
 from rst_coherence.corpus.settings import CorpusSettings
@@ -52,6 +52,19 @@ class Settings(Section):
 
     def variant(self, name: str) -> Variant:
         return resolve_variant(self.variants[name], self.model, self.train)
+
+    @model_validator(mode="after")
+    def _variants_resolve(self) -> Self:
+        for name, row in self.variants.items():
+            where = row.device or self.train.device, row.engine or self.train.engine
+            if row.family == "paper" and where == ("cuda", "compiled"):
+                raise ValueError(f"variants.{name}: device cuda needs engine: torch")
+        if self.export.variant not in self.variants:
+            raise ValueError(
+                f"export.variant is {self.export.variant}, which is not in variants; "
+                f"choose from {', '.join(self.variants)}"
+            )
+        return self
 
     @field_validator("variants")
     @classmethod

@@ -1,7 +1,8 @@
 """Which documents each fitted model learns from, and which it is scored on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,21 +20,19 @@ class Fold:
 
 
 def make_folds(
-    splits: Sequence[str],
-    domains: Sequence[str],
-    labels: Sequence[int],
+    ratings: Mapping[str, Sequence[Any]],
     evaluation: Evaluation,
-    separate_domains: bool,
+    separate_domains: bool = False,
 ) -> list[Fold]:
     """Folds that between them evaluate each document once. They are the same for every seed."""
-    domain = np.asarray(domains)
-    train = np.flatnonzero(np.asarray(splits) == "train")
+    splits, domain, labels = (np.asarray(ratings[name]) for name in ("split", "domain", "label"))
+    train = np.flatnonzero(splits == "train")
     if evaluation == "test":
-        folds = [Fold(train, np.flatnonzero(np.asarray(splits) == "test"))]
+        folds = [Fold(train, np.flatnonzero(splits == "test"))]
     else:
         # Dealing a sorted shuffle in turn stratifies by domain and label.
         shuffle = np.random.default_rng(0).permutation(len(train))
-        dealt = train[np.lexsort((shuffle, np.asarray(labels)[train], domain[train]))]
+        dealt = train[np.lexsort((shuffle, labels[train], domain[train]))]
         held_out = [np.sort(dealt[fold::FOLDS]) for fold in range(FOLDS)]
         folds = [Fold(np.setdiff1d(train, rows), rows) for rows in held_out]
     if separate_domains:

@@ -28,6 +28,12 @@ class TrainSettings(Section):
     device: Literal["cpu", "cuda"] = "cpu"
     domains: Literal["pooled", "separate"] = "pooled"
 
+    @model_validator(mode="after")
+    def _cuda_needs_torch(self) -> Self:
+        if self.device == "cuda" and self.engine != "torch":
+            raise ValueError("device cuda needs engine: torch")
+        return self
+
 
 class VariantFlags(Section):
     """What a model reads."""
@@ -48,8 +54,10 @@ class VariantFlags(Section):
             raise ValueError("relations needs nuclearity: true")
         if self.family == "paper" and (self.baseline or not (self.tree or self.parseq)):
             raise ValueError("family paper needs tree or parseq, and has no baseline")
-        if self.family == "extended" and (self.parseq or (self.baseline and self.tree)):
-            raise ValueError("family extended has no parseq, and a baseline has no tree")
+        if self.family == "extended" and (
+            self.parseq or self.edus or (self.baseline and self.tree)
+        ):
+            raise ValueError("family extended has no parseq or edus, and a baseline has no tree")
         return self
 
 
@@ -65,6 +73,17 @@ class VariantSettings(VariantFlags):
     device: Literal["cpu", "cuda"] | None = None
     domains: Literal["pooled", "separate"] | None = None
 
+    @model_validator(mode="after")
+    def _overrides_apply(self) -> Self:
+        if self.family == "extended" and any(
+            (self.learning_rate, self.epochs, self.engine, self.device)
+        ):
+            raise ValueError(
+                "family extended is fitted to convergence on a CPU, so it takes no learning_rate, "
+                "epochs, engine or device"
+            )
+        return self
+
 
 class Variant(VariantFlags):
     """A variant with its overrides applied: all that a learner is told."""
@@ -79,4 +98,6 @@ def resolve_variant(row: VariantSettings, model: ModelSettings, train: TrainSett
     )
     values["seeds"] = min(values["seeds"], row.max_seeds or values["seeds"])
     flags = row.model_dump(include=set(VariantFlags.model_fields))
+    if row.family == "extended":  # what it ignores must not change its cache key
+        model, values = ModelSettings(), {key: values[key] for key in ("seeds", "loss", "domains")}
     return Variant(**flags, model=model, train=TrainSettings(**values))

@@ -1,0 +1,14 @@
+"""The export stage as a flow."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows.runtime.stage import run_stage
+from pipeline import export as stage
+
+
+@flow
+def export() -> Any:
+    """Save a calibrated model for scoring."""
+    return run_stage(stage.export)

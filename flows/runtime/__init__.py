@@ -1,0 +1,1 @@
+"""What every flow shares: the server, fan-out, progress and artifacts."""

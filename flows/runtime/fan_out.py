@@ -1,0 +1,80 @@
+"""Spreading a stage's work over workers, as one Prefect task a batch."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Cancelled, Failed
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from flows.runtime.cluster import ClusterPool
+from flows.runtime.progress import Progress
+from pipeline.fan_out import Work
+from rst_coherence.core.workers import ProcessPool, default_workers
+from rst_coherence.settings.load import load_settings
+
+_TASKS_A_WORKER = 20  # the server records many small tasks slowly
+_SECONDS_A_REFRESH = 2
+
+
+def fan_out(work: Work) -> None:
+    if not work.units:
+        return
+    compute, chunks = load_settings().compute, list(work.chunks())
+    if work.threads:
+        _run_batches(work, work.job, work.threads, work.interrupt)
+        return
+    pool: ClusterPool | ProcessPool
+    if compute.scheduler:
+        pool = ClusterPool(work.job, compute.scheduler)
+    else:
+        pool = ProcessPool(work.job, min(compute.workers or default_workers(), len(chunks)))
+    _run_batches(work, pool.run, pool.size, pool.close)
+
+
+def _run_batches(
+    work: Work, run: Callable[[Any], Any], lanes: int, close: Callable[[], None]
+) -> None:
+    chunks = list(work.chunks())
+    count = min(len(chunks), lanes * _TASKS_A_WORKER)
+    outcomes: SimpleQueue[Exception | None] = SimpleQueue()
+    stopped = threading.Event()
+
+    # The task takes only a number, because Prefect walks and hashes its arguments.
+    @task(name=work.noun, task_run_name=f"{work.noun} {{number}} of {count}", cache_policy=NO_CACHE)
+    def batch(number: int) -> Any:
+        try:
+            for chunk in chunks[number - 1 :: count]:
+                if stopped.is_set():
+                    return Cancelled()
+                work.keep_all(chunk, run(chunk))
+                progress.advance(len(chunk))
+        except Exception as error:
+            outcomes.put(error)
+            return Cancelled() if stopped.is_set() else Failed(message=type(error).__name__)
+        outcomes.put(None)
+        return None
+
+    with ExitStack() as stack:
+        total = work.already_done + len(work.units)
+        progress = stack.enter_context(Progress(work.noun, work.already_done, total))
+        runner: ThreadPoolTaskRunner[Any] = stack.enter_context(ThreadPoolTaskRunner(lanes))
+        # These run first on the way out: the runner waits for its threads, which wait for workers.
+        stack.callback(close)
+        stack.callback(stopped.set)
+        futures = [runner.submit(batch, {"number": number}) for number in range(1, count + 1)]
+        finished = 0
+        while finished < count:
+            try:
+                if error := outcomes.get(timeout=_SECONDS_A_REFRESH):
+                    raise error
+                finished += 1
+            except Empty:
+                if all(future.wrapped_future.done() for future in futures) and outcomes.empty():
+                    for future in futures:
+                        future.result()  # Prefect itself failed to run a task
+            progress.show()

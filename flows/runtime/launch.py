@@ -1,0 +1,65 @@
+"""Starting a flow from the command line, under a parent run if there is one."""
+
+import os
+import signal
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from flows.runtime.connection import connect
+from flows.runtime.leases import lease
+from rst_coherence.core.errors import UnavailableError
+from rst_coherence.settings.load import load_settings
+
+PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"
+
+
+def launch(name: str, *arguments: str) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if name != "ui":
+        load_settings()  # a mistyped key should not wait for a server
+    with lease() as note:
+        api = connect()
+        if name == "ui":
+            print(f"Prefect UI: {api.removesuffix('/api')}/runs (Ctrl-C to stop)", flush=True)
+            while True:
+                time.sleep(3600)
+        flow = getattr(import_module(f"flows.{name}"), name)
+        if not _run(flow, arguments, note, api):
+            sys.exit(1)
+
+
+def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:
+    import httpx
+    from prefect import Task, get_client
+    from prefect.exceptions import TerminationSignal
+    from prefect.flow_engine import run_flow
+    from prefect.utilities.callables import get_call_parameters
+
+    name = os.environ.get("DVC_STAGE") or flow.name
+    parameters = get_call_parameters(flow.fn, arguments, {})
+    try:
+        with get_client(sync_client=True) as client:
+            parent_task = None
+            if parent := os.environ.get(PARENT_VARIABLE):
+                task = Task(flow.fn, name=name)
+                parent_task = client.create_task_run(task, UUID(parent), name, name=name).id
+            run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
+        note.write_text(str(run.id))
+        state: Any = run_flow(flow, run, parameters, return_type="state")
+    except httpx.HTTPError as error:
+        raise UnavailableError(
+            f"The Prefect server at {api} failed ({error}). Check it and the disk's free space, "
+            "and run again: finished work is kept."
+        ) from None
+    except TerminationSignal:
+        raise KeyboardInterrupt from None
+    if (
+        isinstance(error_or_result := state.result(raise_on_failure=False), Exception)
+        and state.data
+    ):
+        raise error_or_result
+    return bool(state.is_completed())

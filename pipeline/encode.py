@@ -1,0 +1,31 @@
+"""Reads data/trees.parquet; writes data/vectors/extended.parquet."""
+
+from typing import Any
+
+from pipeline.fan_out import FanOut, Work
+from pipeline.paths import Paths
+from rst_coherence.core.cache import Cache, code_fingerprint, fingerprint
+from rst_coherence.documents.table import read_documents
+from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
+from rst_coherence.encodings.table import ENCODINGS, Encoding
+from rst_coherence.settings.schema import Settings
+
+
+def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
+    about = describe_encoder(settings.encoder)
+    identity = fingerprint(about, code_fingerprint("encodings", "core/packing.py"))
+    cache = Cache(paths.cache("encodings"))
+
+    def key(units: Units) -> str:
+        return fingerprint(identity, units.text, units.sentences, units.edus)
+
+    def keep(units: Units, entry: bytes) -> None:
+        cache.put(key(units), entry)
+
+    documents = [Units.of(document) for document in read_documents(paths.trees)]
+    todo = [units for units in documents if cache.get(key(units)) is None]
+    job = Encoder(settings.encoder, about["revision"])
+    fan_out(Work("documents", job, todo, keep, len(documents) - len(todo), chunk_size=4))
+    rows = (Encoding.from_bytes(cache.require(key(units))).to_row() for units in documents)
+    ENCODINGS.write_rows(paths.vectors("extended"), rows, about)
+    return {"documents": len(documents), "encoder": about["name"]}

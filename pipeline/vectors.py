@@ -1,0 +1,30 @@
+"""Reads data/trees.parquet and the vector source; writes data/vectors/paper.parquet."""
+
+from collections import Counter
+from typing import Any
+
+from pipeline.paths import Paths
+from rst_coherence.core.errors import InputError
+from rst_coherence.core.files import write_json
+from rst_coherence.documents.table import read_documents
+from rst_coherence.settings.schema import Settings
+from rst_coherence.vectors.sources import describe_vectors, lookup_vectors
+from rst_coherence.vectors.table import write_vectors
+
+
+def vectors(settings: Settings, paths: Paths) -> dict[str, Any]:
+    counts: Counter[str] = Counter()
+    for document in read_documents(paths.trees):
+        counts.update(word.lower() for sentence in document.sentences for word in sentence.words)
+        counts.update({word.lower(): 0 for words in document.edu_words for word in words})
+    found = lookup_vectors(counts, settings.vectors)
+    if not found.words:
+        raise InputError(f"{settings.vectors.path} has a vector for no word of the corpus.")
+    write_vectors(paths.vectors("paper"), found, describe_vectors(settings.vectors))
+    metrics = {
+        "words": len(counts),
+        "word_coverage": 100 * len(found.words) / len(counts),
+        "token_coverage": 100 * sum(counts[word] for word in found.words) / counts.total(),
+    }
+    write_json(paths.stage_metrics("vectors"), metrics)
+    return metrics

@@ -1,0 +1,49 @@
+"""`rst-coherence`."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from rst_coherence import __version__
+from rst_coherence.cli import measure, score, study, texts
+from rst_coherence.core.exits import exit_cleanly
+
+# Plain help: drawing it with rich would double the time that it takes.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Rate the coherence of texts from their rhetorical (RST) trees."""
+
+
+for _command in (
+    *(study.init, study.use, study.doctor, study.run, study.ui, study.check, study.cache),
+    *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
+    *(measure.bench, measure.train_parser, measure.evaluate_parser),
+):
+    app.command()(_command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    with exit_cleanly():
+        app()

@@ -1,0 +1,133 @@
+"""Commands that make and look after a workspace."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rst_coherence.core.errors import InputError
+
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting, as in train.seeds=10. Repeatable."),
+]
+_PRESETS = "demo, gcdc or ellipse."
+
+
+def workspace_root() -> Path | None:
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return next(
+        (f for f in folders if (f / "params.yaml").is_file() and (f / "flows").is_dir()), None
+    )
+
+
+def _require_workspace() -> Path:
+    if root := workspace_root():
+        return root
+    raise InputError(
+        "This is not a workspace. Go to one, or make one with `rst-coherence init DIR`."
+    )
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    preset: Annotated[str, typer.Option(help=_PRESETS)] = "demo",
+    assignments: Assignments = None,
+) -> None:
+    """Make a workspace: a self-contained study."""
+    from rst_coherence.workspace.create import create_workspace
+
+    create_workspace(folder, preset, assignments or [])
+    print(f"Made {folder} with the {preset} preset. In it, run `dvc repro`.")
+
+
+def use(
+    preset: Annotated[str, typer.Argument(help=_PRESETS)], assignments: Assignments = None
+) -> None:
+    """Point params.yaml at a preset."""
+    from rst_coherence.core.files import write_text
+    from rst_coherence.settings.edit import edited_params
+
+    params = _require_workspace() / "params.yaml"
+    write_text(params, edited_params(params, preset, assignments or [], params.parent))
+    print(f"params.yaml now has the {preset} preset. `rst-coherence doctor` says what it needs.")
+
+
+def doctor() -> None:
+    """Say what the settings still need."""
+    from contextlib import chdir
+
+    from rst_coherence.settings.load import load_settings
+    from rst_coherence.workspace.requirements import unmet_requirements
+
+    with chdir(_require_workspace()):
+        faults = unmet_requirements(load_settings())
+    for name, fault in faults.items():
+        print(f"MISSING  {name}: {fault}" if fault else f"ok       {name}")
+    raise typer.Exit(any(faults.values()))
+
+
+def run(
+    stages: Annotated[list[str] | None, typer.Argument(help="Stop after these stages.")] = None,
+) -> None:
+    """Run `dvc repro` under one Prefect run."""
+    _start_flows("run", *stages or [])
+
+
+def ui() -> None:
+    """Serve the Prefect UI on past and present runs."""
+    _start_flows("ui")
+
+
+def _start_flows(*arguments: str) -> None:
+    command = [sys.executable, "-m", "flows", *arguments]
+    with subprocess.Popen(command, cwd=_require_workspace()) as process:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child gets Ctrl-C too, and says so
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    raise typer.Exit(process.returncode)
+
+
+def check() -> None:
+    """Fail if dvc.lock is out of date."""
+    from rst_coherence.workspace.check import stale_stages
+
+    if causes := stale_stages(_require_workspace()):
+        print(*causes, "dvc.lock is out of date. Run `dvc repro` and commit it.", sep="\n")
+        raise typer.Exit(1)
+    print("dvc.lock is up to date.")
+
+
+def cache(
+    prune: Annotated[
+        float | None,
+        typer.Option(metavar="DAYS", min=0, help="Delete what has not been used for this long."),
+    ] = None,
+    kind: Annotated[str | None, typer.Option(help="Only parses, encodings or seeds.")] = None,
+) -> None:
+    """Show or prune cached parses and seeds."""
+    kinds = ("parses", "encodings", "seeds")
+    if kind not in (None, *kinds):
+        raise InputError(f"--kind is one of {', '.join(kinds)}.")
+    for name in [kind] if kind else kinds:
+        folder = _require_workspace() / ".rst-coherence/cache" / name
+        entries = {path: path.stat() for path in folder.glob("*/*")}
+        cutoff = 0 if prune is None else time.time() - 86400 * prune
+        old = [path for path, status in entries.items() if status.st_mtime < cutoff]
+        for path in old:
+            del entries[path]
+            path.unlink()
+        size = sum(status.st_size for status in entries.values()) / 2**20
+        pruned = "" if prune is None else f"  ({len(old):,} pruned)"
+        print(f"{name:<10}{len(entries):>8,} entries{size:>9,.1f} MB{pruned}")
+
+
+def upgrade() -> None:
+    """Merge in the installed package's code."""
+    from rst_coherence.workspace.create import upgrade_workspace
+
+    changed = upgrade_workspace(_require_workspace())
+    print("Upgraded. `dvc repro` reruns what that changed." if changed else "Already up to date.")

@@ -1,0 +1,96 @@
+"""Commands that read texts and trees."""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rst_coherence.cli.inputs import Encoding, Texts, expand, read_input
+from rst_coherence.cli.study import Assignments, workspace_root
+from rst_coherence.cli.tree_output import Format, Out, emit_trees
+from rst_coherence.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rst_coherence.settings.schema import Settings
+    from rst_coherence.trees.tree import Tree
+
+
+def current_settings(preset: str | None = None, assignments: list[str] | None = None) -> "Settings":
+    """The workspace's settings, or outside one the defaults."""
+    from rst_coherence.core.template import TEMPLATE_ROOT
+    from rst_coherence.settings.edit import edited_params
+    from rst_coherence.settings.load import parse_yaml, validate
+
+    root = workspace_root()
+    params = (root or TEMPLATE_ROOT) / "params.yaml"
+    text = edited_params(params, preset or (None if root else "demo"), assignments or [], Path())
+    return validate(parse_yaml(text, params), params)
+
+
+def corpus(
+    path: Annotated[Path, typer.Argument(help="A GCDC folder, or one table.")],
+    preset: Annotated[str | None, typer.Option(help="Read it as this preset would.")] = None,
+    assignments: Assignments = None,
+) -> None:
+    """Print a corpus as it is read, as JSON Lines."""
+    from rst_coherence.corpus.read import read_corpus
+
+    settings = current_settings(preset, assignments).corpus
+    read = read_corpus(settings.model_copy(update={"path": path.as_posix()}))
+    for warning in read.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    for row in read.rows:
+        print(json.dumps({key: row[key] for key in ("id", "domain", "split", "label", "text")}))
+
+
+def fix(
+    file: Annotated[Path, typer.Argument(help="A text file, or - for standard input.")],
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print a text after punctuation repair."""
+    from rst_coherence.text.punctuation import repair
+
+    settings = current_settings().punctuation
+    for path in expand([file]):
+        print(repair(read_input(path, encoding), settings).text, end="")
+
+
+def parse(
+    files: Texts = None,
+    format: Annotated[Format, typer.Option(help="text draws the tree.")] = Format.text,
+    out: Out = None,
+    edus: Annotated[bool, typer.Option("--edus", help="Each line is one EDU.")] = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Parse raw text into RST trees."""
+    from rst_coherence.parsers import api
+
+    def tree_of(path: Path) -> "Tree":
+        text = read_input(path, encoding)
+        return api.parse(text.split("\n") if edus else text)
+
+    emit_trees([(path, partial(tree_of, path)) for path in expand(files)], format, out)
+
+
+def convert(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tree files or folders.")],
+    format: Annotated[Format, typer.Option(help="text draws the tree.")] = Format.text,
+    out: Out = None,
+    relation: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=CLASS", help="Map a relation. Repeatable.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Convert .dis, .rs3, .rs4 or .json trees."""
+    from rst_coherence.trees.formats import read_tree
+
+    if not all("=" in pair for pair in relation or []):
+        raise InputError("Write --relation NAME=CLASS, as in --relation aside=Elaboration.")
+    relations = dict(pair.rsplit("=", 1) for pair in relation or [])
+    paths = expand(files, (".dis", ".rs3", ".rs4", ".json"))
+    emit_trees(
+        [(path, partial(read_tree, path, relations, encoding)) for path in paths], format, out
+    )

@@ -1,0 +1,1 @@
+"""Documents, sentences and EDUs through a frozen pretrained encoder."""

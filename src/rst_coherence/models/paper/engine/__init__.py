@@ -1,0 +1,1 @@
+"""The compiled training engine: the modules' arithmetic, one document a step."""

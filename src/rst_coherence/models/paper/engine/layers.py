@@ -1,0 +1,171 @@
+"""Layers over the kernels. `backward` undoes the last `forward` and takes the layer's Adam step."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rst_coherence.models.paper.engine.lstm import lstm_backward, lstm_forward, schedule
+from rst_coherence.models.paper.engine.products import (
+    BETA1,
+    BETA2,
+    EPSILON,
+    Matrix,
+    adam_step,
+    add_product,
+    back_product,
+    padded,
+    zeros,
+)
+from rst_coherence.models.paper.engine.target import PANEL, ROWS
+from rst_coherence.models.paper.engine.tree import tree_backward, tree_forward
+from rst_coherence.models.paper.examples import Numbers, Shape
+from rst_coherence.models.paper.plan import Plan
+from rst_coherence.training.learner import Weights
+
+
+class Parameters:
+    """Hands the named weights out to layers, and keeps Adam's clock."""
+
+    def __init__(self, weights: Weights, learning_rate: float) -> None:
+        self.initial, self._learning_rate = weights, learning_rate
+        self.layers: list[Linear] = []
+        self._steps = 0
+        self.step_size = self.epsilon = 0.0
+
+    def tick(self) -> None:
+        self._steps += 1
+        correction = math.sqrt(1 - BETA2**self._steps)
+        self.step_size = self._learning_rate * correction / (1 - BETA1**self._steps)
+        self.epsilon = EPSILON * correction
+
+
+class Linear:
+    """Biases are extra rows of the matrix, fed with ones. Outputs keep their padding."""
+
+    def __init__(
+        self, parameters: Parameters, weight: str | None, *biases: str, is_table: bool = False
+    ) -> None:
+        self._parameters, self._is_table = parameters, is_table
+        self._weight, self._biases = weight, biases
+        blocks = [parameters.initial[name] for name in biases]
+        if weight:
+            blocks.insert(
+                0, parameters.initial[weight] if is_table else parameters.initial[weight].T
+            )
+        matrix = np.vstack(blocks)
+        self.inputs, self.outputs = len(matrix) - len(biases), matrix.shape[1]
+        self.depth, self.width = padded(len(matrix), ROWS), padded(self.outputs, PANEL)
+        matrix = np.pad(matrix, ((0, self.depth - len(matrix)), (0, self.width - self.outputs)))
+        self.packed = zeros(self.depth, self.width).reshape(-1, self.depth, PANEL)
+        self.packed[:] = matrix.reshape(self.depth, -1, PANEL).swapaxes(0, 1)
+        self.moments = zeros(self.packed.size // (ROWS * PANEL), 2 * ROWS * PANEL)
+        parameters.layers.append(self)
+
+    def forward(self, x: Matrix) -> Matrix:
+        self._x = zeros(len(x), self.depth)
+        self._x[:, : self.inputs] = x
+        self._x[:, self.inputs : self.inputs + len(self._biases)] = 1
+        y = zeros(len(x), self.width)
+        add_product(self._x, self.packed, y, 0, len(x))
+        return y
+
+    def backward(self, dy: Matrix, to_inputs: bool = True) -> Matrix:
+        if dy.shape[1] != self.width:
+            dy, narrow = zeros(len(dy), self.width), dy
+            dy[:, : self.outputs] = narrow
+        dx = zeros(len(dy) * to_inputs, self.depth)
+        if to_inputs:
+            back_product(dy, self.packed, 0, len(dy), dx)
+        self.update(self._x, dy)
+        return dx[:, : self.inputs]
+
+    def update(self, x: Matrix, dy: Matrix) -> None:
+        clock = self._parameters
+        adam_step(x, dy, self.packed, self.moments, clock.step_size, clock.epsilon)
+
+    def unpack(self, packed: Matrix) -> Weights:
+        """Anything laid out like `self.packed`, by the modules' names and shapes."""
+        rows = packed.reshape(self.packed.shape).swapaxes(0, 1).reshape(self.depth, -1)
+        rows = rows[:, : self.outputs]
+        named = dict(zip(self._biases, rows[self.inputs :], strict=False))
+        if self._weight:
+            named[self._weight] = rows[: self.inputs] if self._is_table else rows[: self.inputs].T
+        return {name: value.copy() for name, value in named.items()}
+
+
+class Lstm:
+    def __init__(self, parameters: Parameters, name: str, reverse: bool = False) -> None:
+        suffix = "_l0_reverse" if reverse else "_l0"
+        names = [f"{name}.{part}{suffix}" for part in ("weight_ih", "bias_ih", "bias_hh")]
+        self._inputs = Linear(parameters, names[0], *names[1:])
+        self._recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
+        self._size, self._reverse = self._recurrent.inputs, reverse
+
+    def forward(self, x: Matrix, order: Numbers, lengths: Numbers) -> Matrix:
+        """The last (h, c) of each sequence in `x[order]`. A repeated row is projected once."""
+        self._rows = len(x)
+        self._ranks, *self._schedule = schedule(order, lengths, self._reverse)
+        final = zeros(len(lengths), 2 * self._size)
+        self._saved = lstm_forward(
+            self._inputs.forward(x), self._recurrent.packed, self._size, *self._schedule, final
+        )
+        return final[self._ranks]
+
+    def backward(self, d_hidden: Matrix, d_memory: Matrix | float, to_inputs: bool) -> Matrix:
+        (gates, previous, memories), count = self._saved, len(self._ranks)
+        dh, dc = zeros(count, self._recurrent.depth), zeros(count, self._size)
+        dh[self._ranks, : self._size], dc[self._ranks] = d_hidden, d_memory
+        d_inputs = zeros(self._rows, self._inputs.width)
+        lstm_backward(gates, memories, self._recurrent.packed, *self._schedule, dh, dc, d_inputs)
+        second_step = self._schedule[0][1]
+        self._recurrent.update(previous[second_step:], gates[second_step:])
+        return self._inputs.backward(d_inputs, to_inputs)
+
+
+class TreeLstm:
+    def __init__(self, parameters: Parameters, plan: Plan) -> None:
+        self._size, self._label_gates = plan.hidden, plan.architecture.label_gates
+        self._first_level = 0 if plan.has_leaf_cells else 1
+        self._children = Linear(parameters, "tree.from_children.weight")
+        self._labels = self._inputs = None
+        if plan.label_count:
+            self._labels = Linear(parameters, "tree.labels.weight", is_table=True)
+            self._one_hot = np.eye(plan.label_count + 1, plan.label_count, dtype=np.float32)
+        if plan.has_gate_bias:
+            weight = "tree.from_labels.weight" if plan.label_count else None
+            self._inputs = Linear(parameters, weight, "tree.bias")
+
+    def forward(self, shape: Shape, leaves: Matrix | None) -> Matrix:
+        """The root's children's hidden states (1 x 2H). `leaves` is each EDU's (h, c)."""
+        self._shape, self._states = shape, zeros(len(shape.children) + 1, 2 * self._size)
+        if leaves is not None:
+            self._states[: len(leaves)] = leaves
+        self._tree = (self._children.packed, shape.children, shape.level_ends, self._first_level)
+        inputs = self._project(shape.labels[shape.level_ends[0] * self._first_level :])
+        self._input_shape = inputs.shape
+        self._saved = tree_forward(inputs, self._label_gates, *self._tree, self._states)
+        return self._states[shape.top, : self._size].reshape(1, -1)
+
+    def backward(self, d_top: Matrix) -> Sequence[Matrix]:
+        """The gradients of the leaves' h and c."""
+        (gates, below), leaves = self._saved, self._shape.level_ends[0]
+        d_states, d_inputs = zeros(*self._states.shape), zeros(*self._input_shape)
+        d_states[self._shape.top, : self._size] = d_top.reshape(2, -1)
+        tree_backward(gates, self._label_gates, *self._tree, self._states, d_states, d_inputs)
+        self._children.update(below[leaves:], gates[leaves:])
+        if self._inputs:
+            d_labels = self._inputs.backward(d_inputs, self._labels is not None)
+            if self._labels:
+                self._labels.backward(d_labels.reshape(-1, self._labels.outputs), False)
+        return d_states[:leaves, : self._size], d_states[:leaves, self._size :]
+
+    def _project(self, labels: Numbers) -> Matrix:
+        if not self._inputs:
+            return zeros(len(labels), self._label_gates * self._size)
+        embedded = zeros(len(labels), 0)
+        if self._labels:
+            embedded = self._labels.forward(self._one_hot[labels.ravel()])[
+                :, : self._labels.outputs
+            ]
+        return self._inputs.forward(embedded.reshape(len(labels), self._inputs.inputs))

@@ -1,0 +1,102 @@
+"""Matrix products and Adam, over weights packed as panels x inputs x PANEL.
+
+Inputs are padded to a multiple of ROWS and outputs to a multiple of PANEL. Padding is zero and
+gets zero gradients, so it stays zero. Nothing here checks bounds.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rst_coherence.models.paper.engine.simd import at_least, inverse_root, load, store
+from rst_coherence.models.paper.engine.target import LANES, PANEL, ROWS, VECTORS, kernel
+from rst_coherence.models.paper.engine.tiles import dot_tile, outer_tile
+
+Matrix = NDArray[np.float32]
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+_TILE = ROWS * PANEL
+_LINE = 16  # floats in a cache line
+
+
+@kernel
+def zeros(rows: int, columns: int) -> Any:
+    """A matrix that starts on a cache line; otherwise every vector would straddle two."""
+    buffer = np.zeros(rows * columns + _LINE, np.float32)
+    start = (_LINE - np.int64(buffer.ctypes.data) // 4 % _LINE) % _LINE
+    return buffer[start : start + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def padded(size: int, multiple: int) -> int:
+    return (size + multiple - 1) // multiple * multiple
+
+
+@kernel
+def add_product(x: Matrix, weights: Matrix, y: Matrix, start: int, end: int) -> None:
+    """y[start:end] += x[start:end] @ weights."""
+    panels, depth, _ = weights.shape
+    for panel in range(panels):
+        at = panel * depth * PANEL
+        for row in range(start, end, ROWS):
+            # The first VECTORS tiles fetch the next panel between them.
+            share = min((row - start) // ROWS, VECTORS - 1) * depth * LANES
+            outer_tile(
+                min(ROWS, end - row),
+                depth,
+                (x, row * depth, depth, 1),
+                (weights, at, PANEL, 0),
+                (y, (row * panels + panel) * PANEL, panels * PANEL, 0),
+                (weights, at + depth * PANEL + share, LANES, 0),
+            )
+
+
+@kernel
+def back_product(dy: Matrix, weights: Matrix, start: int, end: int, dx: Matrix) -> None:
+    """dx[: end - start] = dy[start:end] @ weights.T."""
+    panels, depth, _ = weights.shape
+    for k in range(0, depth, ROWS):
+        for row in range(start, end, VECTORS):
+            dot_tile(
+                min(VECTORS, end - row),
+                panels,
+                (dy, row * panels * PANEL, panels * PANEL, PANEL),
+                (weights, k * PANEL, PANEL, depth * PANEL),
+                (dx, (row - start) * depth + k, depth, 1),
+            )
+
+
+@kernel
+def adam_step(
+    x: Matrix, dy: Matrix, weights: Matrix, moments: Matrix, step_size: float, epsilon: float
+) -> None:
+    """Adam on the gradient x.T @ dy, a tile at a time, so that it never goes to memory.
+
+    `moments` is tiles x (first moments, then second). Bias correction is in the last two.
+    """
+    panels, depth, _ = weights.shape
+    tiles, count = weights.reshape(-1, _TILE), len(x)
+    gradient, lines = zeros(1, _TILE), zeros(count, PANEL)
+    stride = min(_LINE, 2 * _TILE // max(count, 1) + 1)
+    for panel in range(panels):
+        for row in range(count):
+            for j in range(0, PANEL, LANES):
+                store(lines, row, j, LANES, load(dy, row, panel * PANEL + j, LANES))
+        for k in range(0, depth, ROWS):
+            tile = (panel * depth + k) // ROWS
+            ahead = (moments, (tile + 1) * 2 * _TILE, stride, 0)
+            a, b, c = (x, k, 1, depth), (lines, 0, PANEL, 0), (gradient, 0, PANEL, 0)
+            outer_tile(ROWS, count, a, b, c, ahead)
+            for j in range(0, _TILE, LANES):
+                g = load(gradient, 0, j, LANES)
+                store(gradient, 0, j, LANES, load(gradient, 0, j, 0))
+                first = BETA1 * load(moments, tile, j, LANES) + (1 - BETA1) * g
+                second = BETA2 * load(moments, tile, _TILE + j, LANES) + (1 - BETA2) * g * g
+                store(moments, tile, j, LANES, first)
+                store(moments, tile, _TILE + j, LANES, second)
+                second = at_least(second, 1e-36)
+                inverse = inverse_root(second)
+                root = second * inverse
+                root = root * (1.5 - 0.5 * root * inverse)  # a Newton step, to full precision
+                change = step_size * first / (root + epsilon)
+                store(tiles, tile, j, LANES, load(tiles, tile, j, LANES) - change)

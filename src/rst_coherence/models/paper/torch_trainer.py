@@ -1,0 +1,51 @@
+"""Training the modules themselves, on a CPU or CUDA."""
+
+from collections.abc import Callable
+
+import torch
+
+from rst_coherence.core.errors import UnavailableError
+from rst_coherence.models.paper.examples import Example
+from rst_coherence.models.paper.modules import CoherenceModel
+from rst_coherence.models.paper.plan import Plan
+from rst_coherence.training.learner import Weights
+from rst_coherence.training.losses import Floats, torch_loss
+
+
+def require_device(device: str) -> None:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise UnavailableError(
+            "train.device is cuda, but PyTorch finds no CUDA device. Set it to cpu, or install "
+            "a CUDA build of PyTorch."
+        )
+
+
+class TorchTrainer:
+    def __init__(self, plan: Plan, weights: Weights, vectors: Floats) -> None:
+        self._train = plan.variant.train
+        require_device(self._train.device)
+        self.model = CoherenceModel(plan, weights).to(self._train.device)
+        self._vectors = self._tensor(vectors)
+        self._adam = torch.optim.Adam(self.model.parameters(), self._train.learning_rate)
+        for parameter in self.model.parameters():
+            # Adam is dense: a layer that a document leaves unused still takes its step.
+            parameter.grad = torch.zeros_like(parameter)
+
+    def step(self, example: Example, target: Floats, mask: Callable[[int], Floats]) -> float:
+        self.model.train()
+        self._adam.zero_grad(set_to_none=False)
+        outputs = self.model(example, self._vectors, lambda x: x * self._tensor(mask(len(x))))
+        loss = torch_loss(self._train.loss, outputs, self._tensor(target))
+        loss.backward()
+        self._adam.step()
+        return loss.item()
+
+    @torch.no_grad()
+    def outputs(self, example: Example) -> Floats:
+        return self.model.eval()(example, self._vectors).cpu().numpy()
+
+    def weights(self) -> Weights:
+        return {name: value.cpu().numpy().copy() for name, value in self.model.state_dict().items()}
+
+    def _tensor(self, values: Floats) -> torch.Tensor:
+        return torch.tensor(values, device=self._train.device)

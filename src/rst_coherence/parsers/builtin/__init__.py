@@ -1,0 +1,1 @@
+"""The built-in RST parser: frozen MiniLM, a learned segmenter and a learned tree builder."""

@@ -1,0 +1,79 @@
+"""From scores for splitting a span to a whole tree."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+Split = tuple[int, int, int]
+# Scores an array of (start, split, end), 3 x splits.
+ScoreSplits = Callable[[NDArray[np.int64]], NDArray[np.float32]]
+
+EXACT_EDUS = 16  # decoding is cubic, so longer spans are first split greedily
+_BALANCED_EDUS = 200  # past this, only the middle half may split, which bounds the depth
+
+
+def decode(count: int, score: ScoreSplits) -> list[Split]:
+    splits: list[Split] = []
+    pending = [(0, count)]
+    while pending:
+        start, end = pending.pop()
+        size = end - start
+        if size > EXACT_EDUS:
+            margin = size // 4 if size > _BALANCED_EDUS else 1
+            points = np.arange(start + margin, end - margin + 1)
+            point = int(points[score(np.stack(np.broadcast_arrays(start, points, end))).argmax()])
+            splits.append((start, point, end))
+            pending += [(start, point), (point, end)]
+        elif size > 1:
+            chart = np.full((size + 1,) * 3, -np.inf)
+            chart[tuple(_all_splits(size))] = score(_all_splits(size) + start)
+            best = best_tree(span_probabilities(chart))
+            splits += [(i + start, k + start, j + start) for i, k, j in best]
+    return splits
+
+
+@cache
+def _all_splits(size: int) -> NDArray[np.int64]:
+    start, split, end = np.ogrid[: size + 1, : size + 1, : size + 1]
+    return np.stack(np.nonzero((start < split) & (split < end)))
+
+
+def span_probabilities(chart: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How likely each span (start x end) is, if each split is drawn from its scores' softmax."""
+    size = len(chart) - 1
+    spans = np.zeros((size + 1, size + 1))
+    spans[0, size] = 1
+    for width in range(size, 1, -1):
+        start, split, end = _diagonal(size, width)
+        shares = spans[start, end] * softmax(chart[start, split, end], axis=1)
+        spans[start, split] += shares
+        spans[split, end] += shares
+    return spans
+
+
+def best_tree(gains: NDArray[np.float64]) -> list[Split]:
+    """The tree whose spans have the greatest total gain (CKY)."""
+    size = len(gains) - 1
+    totals, choices = np.zeros_like(gains), np.zeros(gains.shape, int)
+    for width in range(2, size + 1):
+        start, split, end = _diagonal(size, width)
+        options = totals[start, split] + totals[split, end]
+        totals[start, end] = gains[start, end] + options.max(1, keepdims=True)
+        choices[start, end] = start + 1 + options.argmax(1, keepdims=True)
+    splits, pending = [], [(0, size)]
+    while pending:
+        first, last = pending.pop()
+        if last - first > 1:
+            point = int(choices[first, last])
+            splits.append((first, point, last))
+            pending += [(first, point), (point, last)]
+    return splits
+
+
+def _diagonal(size: int, width: int) -> tuple[NDArray[np.int64], ...]:
+    """Every span of this width (a column), and its split points (a row each)."""
+    start = np.arange(size - width + 1)[:, None]
+    return start, start + np.arange(1, width), start + width

@@ -1,0 +1,60 @@
+"""The frozen encoder's view of each token."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rst_coherence.core.packing import encode_separately
+from rst_coherence.core.pretrained import MINILM, load_encoder
+from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
+
+LAYERS = (2, 4, 6)
+ENCODER_SIZE = 384
+_TOKENS_A_WINDOW = 120
+_PIECES_A_TOKEN = 4  # so that a window always fits the encoder's 512 positions
+
+
+@dataclass(frozen=True)
+class Features:
+    """One row a token. `states` is tokens x (layers * encoder size), in half precision."""
+
+    states: Tensor
+    boundaries: Tensor
+    shapes: Tensor
+    buckets: Tensor
+
+
+class TokenEncoder:
+    def __init__(self, revision: str) -> None:
+        self._tokenizer, self._model = load_encoder(MINILM, revision)
+        self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+
+    def __call__(self, tokens: Tokens) -> Features:
+        """Sentences are encoded apart, and a long one in even windows."""
+        pieces = [self._pieces(word) for word in tokens.words]
+        edges = [*np.flatnonzero(tokens.boundaries != INSIDE), len(pieces)]
+        windows = [
+            [pieces[index] for index in window]
+            for start, end in pairwise(edges)
+            for window in np.array_split(
+                np.arange(start, end), -((start - end) // _TOKENS_A_WINDOW)
+            )
+        ]
+        sequences = [[self._first, *(p for ids in w for p in ids), self._last] for w in windows]
+        rows = []
+        encoded = encode_separately(self._model, sequences, LAYERS)
+        for window, states in zip(windows, encoded, strict=True):
+            lengths = torch.tensor([len(ids) for ids in window])
+            rows.append(
+                torch.segment_reduce(states[1:-1].flatten(1), "mean", lengths=lengths).half()
+            )
+        arrays = (tokens.boundaries, tokens.shapes, tokens.buckets)
+        return Features(torch.cat(rows), *map(torch.from_numpy, arrays))
+
+    def _pieces(self, word: str) -> list[int]:
+        plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")
+        ids = self._tokenizer.encode(plain, add_special_tokens=False).ids
+        return list(ids[:_PIECES_A_TOKEN] or [self._tokenizer.token_to_id("[UNK]")])

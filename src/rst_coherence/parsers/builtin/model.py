@@ -1,0 +1,64 @@
+"""Text to tree with an ensemble of networks."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from rst_coherence.parsers.builtin.decoding import decode
+from rst_coherence.parsers.builtin.features import Features
+from rst_coherence.parsers.builtin.network import LABELS, Network, make_layout
+from rst_coherence.parsers.builtin.tokens import PARAGRAPH, Tokens
+from rst_coherence.trees.tree import Edu, Node, Tree
+
+
+@torch.inference_mode()
+def build_tree(
+    networks: Sequence[Network],
+    text: str,
+    tokens: Tokens,
+    features: Features,
+    edu_offsets: Sequence[int] | None = None,
+) -> Tree:
+    """`edu_offsets`, where given, are the characters at which EDUs begin."""
+    count = len(tokens.words)
+    states = [network.read_tokens(features, [count])[1] for network in networks]
+    if edu_offsets is None:
+        logits = _mean([n.edu_logits(rows) for n, rows in zip(networks, states, strict=True)])
+        begins = (logits.numpy() > 0) & tokens.may_begin_edu | (tokens.boundaries == PARAGRAPH)
+        starts = torch.from_numpy(np.flatnonzero(begins))
+    else:
+        starts = torch.from_numpy(np.searchsorted(tokens.starts, edu_offsets))
+    cuts = [0, *tokens.starts[starts.numpy()[1:]].tolist(), len(text)]
+    edus = tuple(Edu(text[start:end], start, end) for start, end in pairwise(cuts))
+    if len(edus) == 1:
+        return Tree(edus, ())
+
+    lengths = starts.diff(append=torch.tensor([count]))
+    layout = make_layout(features, starts, lengths)
+    units = [
+        (network, network.read_edus(rows, starts, lengths, layout, [len(edus)]))
+        for network, rows in zip(networks, states, strict=True)
+    ]
+    splitters = [(network.splitter, network.splitter.project(rows)) for network, rows in units]
+
+    def score(candidates: NDArray[np.int64]) -> NDArray[np.float32]:
+        splits = torch.from_numpy(candidates)
+        cues = layout.cues(*splits)
+        return _mean([scorer(parts, splits, cues) for scorer, parts in splitters])[:, 0].numpy()
+
+    spans = decode(len(edus), score)
+    chosen = torch.tensor(spans).T
+    cues = layout.cues(*chosen)
+    votes = [n.labeller(n.labeller.project(rows), chosen, cues).softmax(1) for n, rows in units]
+    labels = _mean(votes).argmax(1).tolist()
+    return Tree(
+        edus, tuple(Node(*s, *LABELS[label]) for s, label in zip(spans, labels, strict=True))
+    )
+
+
+def _mean(tensors: list[Tensor]) -> Tensor:
+    return torch.stack(tensors).mean(0)

@@ -1,0 +1,80 @@
+"""A text as the tokens between which an EDU may begin."""
+
+import re
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rst_coherence.core.errors import InputError
+from rst_coherence.text.structure import sentence_spans
+
+MAX_WORDS = 30_000
+MAX_TOKENS = 3 * MAX_WORDS
+WORD_BUCKETS = 2048
+SHAPES = 12
+# What stands before a token.
+INSIDE, SENTENCE, PARAGRAPH = range(3)
+
+_TOKEN = re.compile(r"\w+(?:['\u2019]\w+)*|(\S)\1*")
+_BREAKS_WITHOUT_SPACE = ("\u2014", "\u2013", "--", "\u2026", "...", "(", "[")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Every array has one item a token."""
+
+    words: list[str]
+    starts: NDArray[np.int64]
+    boundaries: NDArray[np.int64]
+    shapes: NDArray[np.int64]
+    buckets: NDArray[np.int64]
+    may_begin_edu: NDArray[np.bool_]
+
+
+class TooLongError(InputError):
+    """A text past the parser's limit."""
+
+
+def tokenise(text: str) -> Tokens:
+    matches = [
+        match for _, match in zip(range(MAX_TOKENS + 1), _TOKEN.finditer(text), strict=False)
+    ]
+    if len(matches) > MAX_TOKENS or len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
+        raise TooLongError(
+            f"the text is over the limit of {MAX_WORDS:,} words ({MAX_TOKENS:,} tokens); split it."
+        )
+    if not matches:
+        raise InputError("the text is empty.")
+    words = [match.group() for match in matches]
+    starts = np.array([match.start() for match in matches])
+    spaced = [start == 0 or text[start - 1].isspace() for start in starts]
+    boundaries = np.full(len(words) + 1, INSIDE)
+    for paragraph in sentence_spans(text):
+        first_tokens = np.searchsorted(starts, [start for start, _ in paragraph])
+        boundaries[first_tokens] = SENTENCE
+        boundaries[first_tokens[:1]] = PARAGRAPH
+    breaks = np.array([word.startswith(_BREAKS_WITHOUT_SPACE) for word in words])
+    return Tokens(
+        words=words,
+        starts=starts,
+        boundaries=boundaries[:-1],
+        shapes=np.array([2 * _shape(w) + space for w, space in zip(words, spaced, strict=True)]),
+        buckets=np.array([zlib.crc32(w.lower().encode(errors="replace")) for w in words])
+        % WORD_BUCKETS,
+        may_begin_edu=np.array(spaced) | breaks | np.roll(breaks, 1),
+    )
+
+
+def _shape(word: str) -> int:
+    """The encoder is uncased, so case reaches the parser only here."""
+    tests = (
+        word.islower(),
+        word.istitle(),
+        word.isupper(),
+        word.isdigit(),
+        word[0].isalnum(),
+        True,
+    )
+    return tests.index(True)

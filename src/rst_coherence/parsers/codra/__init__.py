@@ -1,0 +1,1 @@
+"""CODRA (Joty et al. 2015) in a pool of containers."""

@@ -1,0 +1,1 @@
+"""Trees made elsewhere, read from a folder."""

@@ -1,0 +1,26 @@
+"""Temperature scaling (Guo et al. 2017). It changes how sure a model is, never its class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rst_coherence.training.learner import Learner, Rows, Weights
+from rst_coherence.training.losses import Floats
+
+_TEMPERATURES = np.geomspace(0.25, 8, 121)
+
+
+def mean_probabilities(learner: Learner, members: Sequence[Weights], rows: Rows) -> Floats:
+    return np.mean([learner.predict(weights, rows) for weights in members], 0, dtype=float)
+
+
+def with_temperature(probabilities: Floats, temperature: float) -> Floats:
+    powers = probabilities.clip(1e-12) ** (1 / temperature)
+    return powers / powers.sum(1, keepdims=True)
+
+
+def fit_temperature(probabilities: Floats, labels: NDArray[np.int64]) -> float:
+    truth = np.arange(len(labels)), labels - 1
+    fits = [np.log(with_temperature(probabilities, t)[truth]).sum() for t in _TEMPERATURES]
+    return float(_TEMPERATURES[np.argmax(fits)])

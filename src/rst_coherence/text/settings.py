@@ -1,0 +1,13 @@
+"""The `punctuation` settings: one switch a rule."""
+
+from rst_coherence.core.section import Section
+
+
+class PunctuationSettings(Section):
+    rule_lines: bool = True
+    dash_runs: bool = True
+    emoticons: bool = True
+    square_brackets: bool = True
+    fused_brackets: bool = True
+    empty_quotes: bool = True
+    final_stops: bool = True

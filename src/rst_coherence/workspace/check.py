@@ -1,0 +1,74 @@
+"""Whether dvc.lock matches the code and settings, judged without any data.
+
+`dvc status` cannot say: on a clean clone it reports every stage, because the data is missing.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from dvc.dependency import ParamsDependency
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+from dvc_data.hashfile.tree import Tree
+
+from rst_coherence.core.errors import InputError
+from rst_coherence.core.section import NO_PATH
+from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.settings.load import PARAMS, load_settings
+
+
+def stale_stages(root: Path) -> list[str]:
+    """A line for each cause, naming its stage."""
+    settings = load_settings(root / PARAMS)
+    corpus, files = settings.corpus, settings.parser.files
+    inputs = {corpus.path, corpus.gcdc.yelp_reviews, files.path, settings.vectors.path}
+    try:
+        with Repo(str(root)) as repo:
+            stages = repo.index.stages
+            made = {out.def_path: out.hash_info for stage in stages for out in stage.outs}
+            return [
+                f"{stage.addressing}: {cause}"
+                for stage in stages
+                for cause in _causes(stage, made, inputs - {NO_PATH, DEMO_PATH})
+            ]
+    except DvcException as error:
+        raise InputError(f"DVC cannot read this workspace: {error}") from None
+
+
+def _causes(stage: Any, made: Mapping[str, Any], users_inputs: set[str]) -> Iterator[str]:
+    if not any(out.hash_info for out in stage.outs):
+        yield "it has never run"
+        return
+    if stage.cmd_changed:
+        yield "its command changed"
+    for dependency in stage.deps:
+        path = dependency.def_path
+        if isinstance(dependency, ParamsDependency):
+            for changes in dependency.workspace_status().values():
+                yield from (f"the parameter {key} changed" for key in changes)
+        elif upstream := made.get(path) or _folder_hash(path, made):
+            if upstream != dependency.hash_info:
+                yield f"it read another {path} than the earlier stage wrote"
+        elif not dependency.exists:
+            if path not in users_inputs and path not in made:
+                yield f"{path} was deleted"
+        elif dependency.workspace_status():
+            yield f"{path} changed"
+    for out in stage.outs:
+        if not out.hash_info or (not out.use_cache and out.workspace_status()):
+            yield f"{out.def_path} is not what it wrote"
+
+
+def _folder_hash(folder: str, made: Mapping[str, Any]) -> Any:
+    """The hash of a folder that holds just the outputs inside it, if there are any."""
+    inside = {
+        path: value for path, value in made.items() if path.startswith(f"{folder}/") and value
+    }
+    if not inside:
+        return None
+    tree = Tree()
+    for path, value in inside.items():
+        tree.add(PurePosixPath(path).relative_to(folder).parts, None, value)
+    tree.digest()
+    return tree.hash_info
