@@ -1,4 +1,4 @@
-"""Reads the listed variants' predictions; writes results/metrics.json, statistics.json and plots."""
+"""Reads the variants' predictions; writes results/metrics.json, statistics.json and plots."""
 
 from collections.abc import Mapping
 from typing import Any

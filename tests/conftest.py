@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,3 +18,19 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip("no reference data; set RST_COHERENCE_REFERENCE_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def need_tools():
+    def need(*names):
+        if missing := [name for name in names if not shutil.which(name)]:
+            required = os.environ.get("RST_COHERENCE_REQUIRE_TOOLS")
+            (pytest.fail if required else pytest.skip)(f"needs {', '.join(missing)}")
+
+    return need
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_our_own_services():
+    for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "DOCKER_TLS_VERIFY"):
+        os.environ.pop(name, None)

@@ -45,7 +45,7 @@ def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:
         with get_client(sync_client=True) as client:
             parent_task = None
             if parent := os.environ.get(PARENT_VARIABLE):
-                task = Task(flow.fn, name=name)
+                task: Any = Task(flow.fn, name=name)
                 parent_task = client.create_task_run(task, UUID(parent), name, name=name).id
             run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
         note.write_text(str(run.id))

@@ -12,7 +12,7 @@ _FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "mer
 
 
 def encoder_folder(name: str, revision: str | None = None) -> Path:
-    """The files of a Hugging Face model, or of a local folder. A hub folder is named by revision."""
+    """A local folder, or a Hugging Face model's folder, which is named by its revision."""
     if Path(name).is_dir():
         return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -25,8 +25,10 @@ Rates English text as 1 (incoherent), 2 (neutral) or 3 (coherent).
 
 | | |
 | --- | --- |
-| Training data | {manifest.training_documents:,} texts of `{corpus["name"]}`, labels `{corpus["label_column"]}` |
-| Model | family {variant.family} ({variant.baseline or ", ".join(flags) or "no tree"}), loss {variant.train.loss} |
+| Training data | {manifest.training_documents:,} texts of `{corpus["name"]}` |
+| Labels | `{corpus["label_column"]}` |
+| Model | family {variant.family} ({variant.baseline or ", ".join(flags) or "no tree"}) |
+| Loss | {variant.train.loss} |
 | Seeds averaged | {manifest.seeds} |
 | Parser | {manifest.parser.backend} |
 | Vectors | {"none" if variant.baseline else source} |

@@ -39,7 +39,8 @@ def cautions(study: Mapping[str, Any]) -> list[str]:
     if study["inputs"]["corpus"]["constructed_labels"]:
         notes.append(
             "This is a demonstration. Its labels were constructed by shuffling and replacing "
-            "sentences, which is a poor proxy for rated coherence; it says nothing of the paper's results."
+            "sentences, which is a poor proxy for rated coherence; it says nothing of the "
+            "paper's results."
         )
     models = [row for row in study["rows"].values() if row["variant"]]
     for row in models:

@@ -4,8 +4,9 @@ Positions count letters and digits, so tokenisation and spacing make no differen
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
+from typing import Any
 
 from rst_coherence.trees.tree import Tree
 
@@ -24,7 +25,7 @@ def parseval(pairs: Iterable[tuple[Tree, Tree | None]]) -> dict[str, float]:
     return {m: 200 * matched[m] / total[m] if total[m] else 100.0 for m in MEASURES}
 
 
-def _items(tree: Tree) -> dict[str, set[Hashable]]:
+def _items(tree: Tree) -> dict[str, set[Any]]:
     edges = [0, *accumulate(sum(map(str.isalnum, edu.text)) for edu in tree.edus)]
     spans = [((edges[n.start], edges[n.end]), n.nuclearity, n.relation) for n in tree.nodes]
     return {

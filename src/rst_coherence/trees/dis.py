@@ -10,7 +10,7 @@ from rst_coherence.trees.tree import Edu, Node, Tree, TreeError
 
 _ROOT = re.compile(r"\(\s*Root\b", re.IGNORECASE)
 _OPEN = re.compile(
-    r"\(\s*(?P<role>Root|Nucleus|Satellite)\s*"
+    r"\(\s*(?P<role>Root|Nucleus|Satellite|DUMMY)\s*"
     r"\(\s*(?:span\s+(?P<first>\d{1,9})\s+(?P<last>\d{1,9})|leaf\s+(?P<leaf>\d{1,9}))\s*\)"
     r"(?:\s*\(\s*rel2par\s(?P<relation>[^()]*)\))?(?P<text>\s*\(\s*text\s+_!)?",
     re.IGNORECASE,

@@ -27,9 +27,8 @@ def write_svg(tree: Tree) -> str:
         top, bottom = _y(depths[index]), _y(depths[index] + 1)
         if node.nuclearity == "NN":
             anchors.append((anchors[left] + anchors[right]) / 2)
-            lines.append(
-                f"M{anchors[left]:.0f} {bottom}L{anchors[-1]:.0f} {top}L{anchors[right]:.0f} {bottom}"
-            )
+            fan = (anchors[left], bottom), (anchors[-1], top), (anchors[right], bottom)
+            lines.append("M" + "L".join(f"{x:.0f} {y}" for x, y in fan))
             labels.append(_label(anchors[-1], bottom - 8, node.relation, _ARC))
             continue
         nucleus, satellite = (left, right) if node.nuclearity == "NS" else (right, left)
@@ -58,8 +57,9 @@ def write_svg(tree: Tree) -> str:
     size = f"{2 * _MARGIN + _COLUMN * count}", str(height)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{size[0]}" height="{size[1]}" '
-        f'viewBox="0 0 {" ".join(size)}" font-family="Helvetica, Arial, sans-serif" font-size="11.5" '
-        'text-anchor="middle"><title>RST tree</title><rect width="100%" height="100%" fill="white"/>\n'
+        f'viewBox="0 0 {" ".join(size)}" font-family="Helvetica, Arial, sans-serif" '
+        'font-size="11.5" text-anchor="middle"><title>RST tree</title>'
+        '<rect width="100%" height="100%" fill="white"/>\n'
         f'<path fill="none" stroke="{_INK}" d="{"".join(lines)}"/>\n'
         f'<path fill="none" stroke="{_ARC}" d="{"".join(arcs)}"/>\n'
         + "\n".join(labels)

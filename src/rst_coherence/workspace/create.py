@@ -17,7 +17,14 @@ from rst_coherence.settings.edit import edited_params
 # pyproject.toml puts the same paths in the wheel.
 TEMPLATE_PATHS = (
     *("pipeline", "flows", "docker", "inputs/demo", "inputs/none", "dvc.yaml", "params.yaml"),
-    *(".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *(
+        "constraints.txt",
+        ".gitignore",
+        ".gitattributes",
+        ".dvcignore",
+        ".dvc/config",
+        ".dvc/.gitignore",
+    ),
 )
 # Commits with this subject hold the untouched template, and are the base for merging a newer one.
 _TEMPLATE_SUBJECT = "Add the template of rst-coherence"
@@ -37,7 +44,7 @@ def create_workspace(folder: Path, preset: str, assignments: Sequence[str]) -> N
 
 
 def upgrade_workspace(folder: Path) -> bool:
-    """Merge the installed package's template in, as git merges a branch. False if it is the same."""
+    """Merge in the installed package's template, as git merges a branch. False if unchanged."""
     base = _git(folder, "log", "-1", "--topo-order", "--format=%H", f"--grep=^{_TEMPLATE_SUBJECT}")
     if not base:
         raise InputError(

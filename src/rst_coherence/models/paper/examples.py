@@ -69,7 +69,7 @@ def _shape(plan: Plan, tree: Tree) -> Shape:
     heights = [0] * leaves
     for left, right in tree.children[:-1]:
         heights.append(1 + max(heights[left], heights[right]))
-    # Both lists end in an entry for NONE.
+    # `labels` and `position` end in an entry for NONE.
     labels = np.full(len(pairs), NONE, np.int32)
     if plan.label_count:
         for node, children in zip(tree.nodes, tree.children, strict=True):
@@ -78,10 +78,10 @@ def _shape(plan: Plan, tree: Tree) -> Shape:
                 labels[child] = whole if plan.variant.relations else "NS".index(role)
     order = np.argsort(heights, kind="stable")
     position = np.append(np.argsort(order), NONE).astype(np.int32)
-    children = np.array(pairs)[order]
-    feeding = order[:, None] if plan.architecture.labels_a_cell == 1 else children
+    below = np.array(pairs)[order]
+    feeding = order[:, None] if plan.architecture.labels_a_cell == 1 else below
     return Shape(
-        children=position[children],
+        children=position[below],
         level_ends=np.bincount(heights).cumsum().astype(np.int32),
         top=position[list(pairs[-1])],
         labels=labels[feeding],

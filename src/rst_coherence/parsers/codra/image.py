@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from docker.client import DockerClient
 from docker.errors import DockerException, ImageNotFound
 
-import docker
 from rst_coherence.core.cache import fingerprint
 from rst_coherence.core.errors import UnavailableError
 from rst_coherence.core.template import TEMPLATE_ROOT
@@ -16,7 +16,7 @@ _CONTEXT = TEMPLATE_ROOT / "docker" / "codra"
 
 def connect(timeout: float) -> Any:
     try:
-        client = docker.from_env(timeout=10)
+        client = DockerClient.from_env(timeout=10)
         client.ping()
     except ENGINE_ERRORS as error:
         raise UnavailableError(

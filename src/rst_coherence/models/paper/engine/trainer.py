@@ -1,6 +1,7 @@
 """Any variant, composed from the engine's layers. It mirrors `CoherenceModel`."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from rst_coherence.models.paper.plan import CLASSES, PARSEQ_LEVELS, Plan
 from rst_coherence.training.learner import Weights
 from rst_coherence.training.losses import Floats, loss_and_gradient
 
-Mask = Callable[[int], Floats]
+Mask = Callable[[int], Any]
 # Adam's moments decay into denormal numbers, which x86 handles a hundred times slower.
 _FLUSH_DENORMALS = 0x9FC0
 

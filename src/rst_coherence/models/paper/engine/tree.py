@@ -70,7 +70,7 @@ def tree_backward(
     d_states: Matrix,
     d_inputs: Matrix,
 ) -> None:
-    """From the top nodes' `d_states`, fills the rest and `d_inputs`. `gates` becomes its gradient."""
+    """From the top's `d_states`, fills the rest and `d_inputs`. `gates` becomes its gradient."""
     size, first = states.shape[1] // 2, len(children) - len(d_inputs)
     d_below = zeros(level_ends[0], weights.shape[1])
     for level in range(len(level_ends) - 1, first_level - 1, -1):

@@ -1,0 +1,30 @@
+"""The built-in parser in bulk, on two workers."""
+
+from itertools import cycle, islice
+from typing import Any
+
+from rst_coherence.bench.measure import time_workers
+from rst_coherence.corpus.demo import make_demo
+from rst_coherence.parsers.builtin.backend import BuiltinParser
+from rst_coherence.parsers.interface import Request
+from rst_coherence.parsers.job import ParseJob
+from rst_coherence.parsers.settings import ParserSettings
+
+_WORKERS, _CHUNK, _GCDC_DOCUMENTS = 2, 8, 4800
+_WORDS = range(170, 231)  # GCDC's texts have about 200
+
+
+def bench_parsing(documents: int) -> dict[str, Any]:
+    texts = [entry.text for entry in make_demo(1500, 0) if len(entry.text.split()) in _WORDS]
+    requests = [Request(text) for text in islice(cycle(texts), documents)]
+    chunks = [requests[start : start + _CHUNK] for start in range(0, documents, _CHUNK)]
+    job = ParseJob(ParserSettings(), BuiltinParser().identity)
+    rounds = [(_WORKERS, [requests[:1]] * _WORKERS), (_WORKERS, chunks)]
+    (start_up, seconds), memory = time_workers(job, rounds)
+    return {
+        "documents": documents,
+        "words_a_document": sum(len(request.text.split()) for request in requests) / documents,
+        "documents_a_second": documents / seconds,
+        "minutes_for_4800": (start_up + seconds * _GCDC_DOCUMENTS / documents) / 60,
+        "both_workers_peak_mb": _WORKERS * memory,
+    }

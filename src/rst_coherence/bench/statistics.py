@@ -1,0 +1,41 @@
+"""Aggregating the paper's full grid: 8 variants x 1,000 seeds x 800 documents."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rst_coherence.bench.measure import in_a_worker
+from rst_coherence.bench.synthetic import PAPER_VARIANTS
+from rst_coherence.statistics.comparisons import MAJORITY
+from rst_coherence.statistics.settings import StatisticsSettings
+from rst_coherence.statistics.study import Runs, read_runs, summarise
+from rst_coherence.training.predictions import PREDICTIONS
+from rst_coherence.training.settings import TrainSettings, Variant
+
+_SEEDS, _DOCUMENTS = 1000, 800
+_LABELS, _DOMAINS = np.arange(_DOCUMENTS) % 3 + 1, np.repeat(list("abcd"), _DOCUMENTS // 4)
+
+
+def bench_statistics() -> dict[str, Any]:
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, flags in PAPER_VARIANTS.items():
+            variant = Variant(**flags.model_dump(), train=TrainSettings(seeds=_SEEDS))
+            columns = {f.name: pa.nulls(_SEEDS * _DOCUMENTS, f.type) for f in PREDICTIONS.schema}
+            table = pa.table(columns | {"prediction": rng.integers(1, 4, _SEEDS * _DOCUMENTS)})
+            about = {"variant": variant.model_dump(), "parameters": 0, "diverged_seeds": []}
+            PREDICTIONS.write(Path(folder, name), [table], about)
+        seconds, memory = in_a_worker(_aggregate, folder)
+    return {"seconds": seconds, "peak_mb": memory}
+
+
+def _aggregate(folder: str) -> float:
+    started = time.perf_counter()
+    runs = {MAJORITY: Runs(np.ones((1, _DOCUMENTS), np.int8))}
+    runs |= {name: read_runs(Path(folder, name), _DOCUMENTS) for name in PAPER_VARIANTS}
+    summarise(_LABELS, _DOMAINS, runs, StatisticsSettings())
+    return time.perf_counter() - started

@@ -1,0 +1,123 @@
+"""The engine against the straightforward implementation, on documents of GCDC's shape."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rst_coherence.bench.measure import in_a_worker, time_workers
+from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
+from rst_coherence.models.paper.learner import PaperLearner
+from rst_coherence.training.settings import ModelSettings, TrainSettings, Variant
+
+_STEPS_A_RUN, _RUNS_A_VARIANT, _GCDC_DOCUMENTS = 7892, 1000, 4800
+_ROUNDS, _DOCUMENTS = 5, 100
+_TEXT_FREE = ("rst_t", "rst_t_ns", "rst_t_ns_r")
+
+
+def bench_training() -> dict[str, Any]:
+    figures = in_a_worker(_side_by_side, None)[0]
+    job = partial(_fit, _learner("ensemble_t_ns_r", _GCDC_DOCUMENTS))
+    # The first round starts both workers. Rounds alternate, so that drift favours neither.
+    rounds = [(2, [20, 20]), *[(1, [100] * 4), (2, [100] * 4), (1, [1000])] * 3]
+    seconds, memory = time_workers(job, rounds)
+    one, two, tenfold = (float(np.median(seconds[start::3])) for start in (1, 2, 3))
+    return figures | {
+        "two_workers_speed_up": one / two,
+        "ten_times_the_documents_cost": tenfold / (one / 4),
+        "worker_peak_mb": memory,
+    }
+
+
+def _learner(name: str, documents: int) -> PaperLearner:
+    rng = np.random.default_rng(0)
+    vectors, flags = random_vectors(rng), PAPER_VARIANTS[name].model_dump()
+    variant = Variant(
+        **flags, model=ModelSettings(architecture="released"), train=TrainSettings(epochs=1)
+    )
+    return PaperLearner(
+        variant, [random_document(rng, vectors.words) for _ in range(documents)], vectors
+    )
+
+
+def _fit(learner: PaperLearner, documents: int) -> None:
+    learner.fit(np.arange(documents), 0)
+
+
+def _side_by_side(_: None) -> dict[str, Any]:
+    steps = {name: _time_variant(name) for name in PAPER_VARIANTS}
+
+    def total(key: str, names: Any = PAPER_VARIANTS) -> float:
+        return sum(steps[name][key] for name in names)
+
+    def ratio(names: Any) -> float:
+        return total("baseline_ms", names) / total("engine_ms", names)
+
+    square = np.ones((1000, 1000), np.float32)
+    peak = 2 / min(_seconds(lambda: square @ square) for _ in range(10))
+    hours = _STEPS_A_RUN * _RUNS_A_VARIANT / 3.6e6
+    return {
+        "a_step": steps,
+        "speed_up_all": ratio(PAPER_VARIANTS),
+        "speed_up_text_free": ratio(_TEXT_FREE),
+        "speed_up_parseq": ratio(["parseq"]),
+        "matrix_multiply_peak_gflops": peak,
+        "engine_percent_of_peak": 100 * total("engine_mflop") / total("engine_ms") / peak,
+        "full_grid_core_hours_baseline": total("baseline_ms") * hours,
+        "full_grid_core_hours_engine": total("engine_ms") * hours,
+    }
+
+
+def _time_variant(name: str) -> dict[str, float]:
+    """Medians over alternating rounds."""
+    import torch
+
+    from rst_coherence.bench.baseline import Baseline
+
+    learner, rng = _learner(name, _DOCUMENTS), np.random.default_rng(0)
+    weights = learner.plan.initial_weights(rng)
+    baseline = Baseline(learner.plan, weights, torch.from_numpy(learner.vectors))
+    engine, targets = learner.trainer(weights), np.eye(3, dtype=np.float32)
+
+    def mask(size: int) -> Any:
+        return (rng.random(size) >= 0.5) * np.float32(2)
+
+    share, slow, fast = _DOCUMENTS // _ROUNDS, [], []
+    for start in (0, *range(0, _DOCUMENTS, share)):  # the first round warms up
+        examples = learner.examples[start : start + share]
+        slow.append(_each(lambda n, example: baseline.step(example, n % 3 + 1), examples))
+        fast.append(_each(lambda n, e: engine.step(e, targets[n % 3], mask), learner.examples))
+    baseline_ms, engine_ms = (1000 * float(np.median(times[1:])) for times in (slow, fast))
+    return {
+        "baseline_ms": baseline_ms,
+        "engine_ms": engine_ms,
+        "speed_up": baseline_ms / engine_ms,
+        "engine_mflop": _product_flops(learner) / 1e6,
+    }
+
+
+def _product_flops(learner: PaperLearner) -> float:
+    """A step's arithmetic in the large products, counting each repeated word's projection once."""
+    plan, flops = learner.plan, 0
+    hidden, gates = plan.hidden, 4 * plan.hidden
+    for example in learner.examples:
+        for words, ways in ((example.edus, 1), (example.sentences, 2)):
+            if words:
+                flops += ways * 4 * len(words.items) * plan.word_size * gates
+                flops += ways * 6 * (len(words.order) - len(words.lengths)) * hidden * gates
+        if example.shape:
+            inner = len(example.shape.children) - example.shape.level_ends[0]
+            flops += 6 * int(inner) * 2 * hidden * 5 * hidden
+    return flops / len(learner.examples)
+
+
+def _each(step: Callable[[int, Any], object], examples: list[Any]) -> float:
+    return _seconds(lambda: [step(*pair) for pair in enumerate(examples)]) / len(examples)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -1,0 +1,98 @@
+"""What the corpus and its trees look like: Table 5, failures, relations, depth and examples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rst_coherence.documents.document import LABEL_NAMES, LABELS, Document
+from rst_coherence.report.published import COLUMNS, PARSE_COUNTS
+from rst_coherence.report.table import Cell, Table
+
+Parses = Sequence[Mapping[str, Any]]
+_EXAMPLE_EDUS = 16  # a tree of about this size is readable on a page
+
+
+def parse_table(parses: Parses, beside_paper: bool) -> Table:
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for row in parses:
+        lines = ["Examples"] + ["Trees before repair"] * bool(row["parsed_unrepaired"])
+        if row["failure"] is None:
+            lines += ["Trees after repair", f"of which {LABEL_NAMES[row['label'] - 1]}"]
+        counts.update((line, row["split"], row["domain"]) for line in lines)
+    domains = sorted({row["domain"] for row in parses})
+    columns = [(split, domain) for split in ("train", "test") for domain in domains]
+    compared = parses[0]["parsed_unrepaired"] is not None
+    caption = "Documents with no tree are left out for every model."
+    caption += "" if compared else " Set parser.also_unrepaired to count trees before repair."
+    header = ["", *(f"{domain} {split}" for split, domain in columns)]
+    table = Table("table5_parses", "Table 5. Documents and trees", caption, header)
+    for line, published in PARSE_COUNTS.items():
+        cells = []
+        for split, domain in columns:
+            count, notes = counts[line, split, domain], []
+            if beside_paper:
+                theirs = published[split][COLUMNS.index(domain)]
+                notes.append(f"paper {theirs} ({count - theirs:+})")
+            cells.append(Cell(str(count), notes=tuple(notes)))
+        if compared or line != "Trees before repair":
+            table.add(line, *cells)
+    return table
+
+
+def failure_table(parses: Parses) -> Table:
+    caption = "If failures gather in one class, leaving them out changes the task."
+    table = Table("failures", "Parse failures", caption, ["Reason", *map(str.title, LABEL_NAMES)])
+    counts = Counter((row["failure"], row["label"]) for row in parses if row["failure"])
+    for reason in sorted({reason for reason, _ in counts}):
+        table.add(reason, *(str(counts[reason, label]) for label in LABELS))
+    return table
+
+
+@dataclass
+class TreeSurvey:
+    """By class: relation counts, each tree's depth and size, and a typical document."""
+
+    relations: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    depths: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    sizes: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    examples: dict[int, Document] = field(default_factory=dict)
+    wanted: dict[int, Document] = field(default_factory=dict)
+
+    def shares(self, relation: str) -> list[float]:
+        return [
+            100 * self.relations[c][relation] / max(self.relations[c].total(), 1) for c in LABELS
+        ]
+
+    def commonest(self) -> list[str]:
+        totals = sum(self.relations.values(), Counter[str]())
+        return sorted(totals, key=lambda relation: (-totals[relation], relation))
+
+    def table(self) -> Table:
+        caption = "Means for each class, and each relation's share of its nodes in percent."
+        table = Table("trees", "Trees by class", caption, ["", *map(str.title, LABEL_NAMES)])
+        for name, values in (("EDUs", self.sizes), ("Depth", self.depths)):
+            table.add(name, *(f"{np.mean(values[c]):.1f}" if values[c] else "" for c in LABELS))
+        for relation in self.commonest():
+            table.add(relation, *(f"{share:.1f}" for share in self.shares(relation)))
+        return table
+
+
+def survey_trees(documents: Iterable[Document], wanted_rows: set[int]) -> TreeSurvey:
+    def unwieldiness(document: Document) -> int:
+        return abs(len(document.tree.edus) - _EXAMPLE_EDUS)
+
+    survey = TreeSurvey()
+    for row, document in enumerate(documents):
+        label, tree = document.label, document.tree
+        survey.relations[label].update(node.relation for node in tree.nodes)
+        survey.depths[label].append(tree.depth)
+        survey.sizes[label].append(len(tree.edus))
+        survey.examples[label] = min(
+            survey.examples.get(label, document), document, key=unwieldiness
+        )
+        if row in wanted_rows:
+            survey.wanted[row] = document
+    return survey

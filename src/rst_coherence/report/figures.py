@@ -1,0 +1,114 @@
+"""The report's figures, saved so that the same data gives the same bytes."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from rst_coherence.documents.document import LABEL_NAMES, LABELS
+from rst_coherence.report.corpus import TreeSurvey
+
+Rows = list[Mapping[str, Any]]
+_CLASS_COLOURS = ("#d55e00", "#999999", "#0072b2")  # safe for colour-blind readers
+_INK, _PALE = "#1e3a5f", "#b6c8de"
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "rst-coherence",
+    "text.parse_math": False,
+}
+
+
+def draw_figures(study: Mapping[str, Any], survey: TreeSurvey) -> dict[str, dict[str, bytes]]:
+    """Each figure's bytes, by name and then by format."""
+    rows = [row for row in study["rows"].values() if row["cells"]]
+    with matplotlib.rc_context(_STYLE):
+        figures = {
+            "accuracy": _accuracy(rows),
+            "figure5_classes": _classes(rows),
+            "trees_by_class": _trees(survey),
+        }
+        return {
+            name: {"svg": _save(figure, "svg", "Date"), "pdf": _save(figure, "pdf", "CreationDate")}
+            for name, figure in figures.items()
+        }
+
+
+def _save(figure: Figure, format: str, date_key: str) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=format, metadata={date_key: None})
+    return stream.getvalue()
+
+
+def _by_model(rows: Rows, columns: int, height_a_row: float) -> tuple[Figure, Any]:
+    figure = Figure(figsize=(9, 1.1 + height_a_row * len(rows)), layout="constrained")
+    axes = figure.subplots(1, columns, sharey=True)
+    axes[0].set_yticks(range(len(rows)), [row["title"] for row in rows])
+    axes[0].set_ylim(len(rows) - 0.4, -0.6)
+    for axis in axes:
+        axis.grid(axis="x", color="#e5e7eb")
+        axis.set_axisbelow(True)
+    return figure, axes
+
+
+def _accuracy(rows: Rows) -> Figure:
+    figure, axes = _by_model(rows, 2, 0.25)
+    places = range(len(rows))
+    for axis, (metric, title) in zip(
+        axes, {"accuracy": "Accuracy", "f1_macro": "Macro F1"}.items(), strict=True
+    ):
+        cells = [row["cells"]["average"][metric] for row in rows]
+        means = np.array([cell["mean"] for cell in cells])
+        margins = np.array([cell["seed_margin"] or 0 for cell in cells])
+        low, high = np.array([cell["interval"] for cell in cells]).T
+        axis.hlines(
+            places, low, high, color=_PALE, linewidth=7, label="95% over seeds and documents"
+        )
+        axis.hlines(places, means - margins, means + margins, color=_INK, label="95% over seeds")
+        axis.plot(means, places, "o", color=_INK, markersize=4)
+        axis.axvline(means[0], color="#64748b", linestyle=":", linewidth=1, label="Majority")
+        axis.set_title(f"{title}, average over domains (%)")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def _class_bars(axis: Any, values: Any) -> None:
+    """`values` is rows x classes."""
+    for index, (name, colour) in enumerate(zip(LABEL_NAMES, _CLASS_COLOURS, strict=True)):
+        places = np.arange(len(values)) + 0.27 * (index - 1)
+        axis.barh(places, [row[index] for row in values], 0.25, color=colour, label=name)
+
+
+def _classes(rows: Rows) -> Figure:
+    figure, axes = _by_model(rows, 3, 0.34)
+    for axis, measure in zip(axes, ("precision", "recall", "f1"), strict=True):
+        _class_bars(axis, [row["classes"][measure] for row in rows])
+        axis.set(title=f"{measure.title()} (%)", xlim=(0, 100))
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def _trees(survey: TreeSurvey) -> Figure:
+    relations = survey.commonest()
+    figure = Figure(figsize=(9, 1.8 + 0.22 * len(relations)), layout="constrained")
+    shares, depths = figure.subplots(1, 2, width_ratios=(3, 2))
+    _class_bars(shares, [survey.shares(relation) for relation in relations])
+    shares.set_yticks(range(len(relations)), relations)
+    shares.invert_yaxis()
+    shares.set_title("Share of nodes (%)")
+    shares.legend(loc="lower right")
+    values = [survey.depths[label] for label in LABELS]
+    boxes = depths.boxplot(
+        values, tick_labels=LABEL_NAMES, patch_artist=True, medianprops={"color": "black"}
+    )
+    for box, colour in zip(boxes["boxes"], _CLASS_COLOURS, strict=True):
+        box.set_facecolor(colour)
+    depths.set_title("Tree depth")
+    return figure

@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import softmax
+
+from rst_coherence import Edu, Node, RstCoherenceError, Tree, parse
+from rst_coherence.core.packing import encode_separately
+from rst_coherence.core.pretrained import MINILM, load_encoder
+from rst_coherence.parsers.builtin.backend import WEIGHTS, BuiltinParser
+from rst_coherence.parsers.builtin.decoding import best_tree, span_probabilities
+from rst_coherence.parsers.interface import Failure, Request
+from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.treebank.commands import evaluate, retrain
+from rst_coherence.treebank.parseval import parseval
+from rst_coherence.trees.dis import write_dis
+from tests.samples import chain
+
+AWKWARD = [
+    "word",
+    "  no punctuation here just words and more words\n",
+    "ALL CAPITALS BECAUSE I AM ANGRY. SO THERE.",
+    "Great 👩‍👩‍👧 \u200b place!!! see https://a.example/x?y=(1) \x00",
+    "Sure.\n\n> On Monday, Ann wrote:\n> > can you come\n\n-- \nBob",
+    "これは文です。 Это предложение. هذه جملة",
+    "x" * 5000,
+    "and then we went on " * 400,
+    "Yes.\n\n" * 260,
+]
+
+
+def test_a_plain_sentence():
+    tree = parse("If it rains tomorrow, we will stay at home.")
+    assert [edu.text for edu in tree.edus] == ["If it rains tomorrow, ", "we will stay at home."]
+    assert tree.nodes == (Node(0, 1, 2, "SN", "Condition"),)
+    assert WEIGHTS.stat().st_size < 8e6
+
+
+@pytest.mark.parametrize("text", AWKWARD, ids=range(len(AWKWARD)))
+def test_edus_cover_any_text_exactly(text):
+    edus = parse(text).edus
+    assert "".join(edu.text for edu in edus) == text
+    assert all(text[edu.start : edu.end] == edu.text and edu.text.strip() for edu in edus)
+
+
+def test_users_choose_their_own_edus():
+    tree = parse(["If it", "rains tomorrow, we will stay.", "", "Bye"])
+    assert [edu.text for edu in tree.edus] == ["If it ", "rains tomorrow, we will stay.\n\n", "Bye"]
+
+
+def test_a_tree_does_not_depend_on_its_batch_and_failures_have_reasons():
+    text = "We left early, because the road was long. Nobody complained."
+    results = BuiltinParser().parse([Request(t) for t in (AWKWARD[2], " ", "a " * 30_001, text)])
+    assert results[3] == parse(text)
+    assert [r.reason for r in results if isinstance(r, Failure)] == ["empty text", "too long"]
+    with pytest.raises(RstCoherenceError, match="30,000 words"):
+        parse("a " * 30_001)
+
+
+def test_packed_sequences_are_encoded_as_if_alone():
+    model, sequences = load_encoder(MINILM)[1], [[101, 2000, 102], [101, 3000, 3001, 102]]
+    for sequence, states in zip(sequences, encode_separately(model, sequences, [6]), strict=True):
+        alone = model(torch.tensor([sequence])).last_hidden_state[0]
+        torch.testing.assert_close(states[:, 0], alone, atol=1e-4, rtol=0)
+
+
+def every_tree(start, end):
+    if end - start == 1:
+        return [[]]
+    return [
+        [(start, split, end), *left, *right]
+        for split in range(start + 1, end)
+        for left in every_tree(start, split)
+        for right in every_tree(split, end)
+    ]
+
+
+@given(st.integers(2, 6), st.integers(0, 999))
+def test_decoding_equals_enumeration(size, seed):
+    chart, trees = np.random.default_rng(seed).normal(size=(size + 1,) * 3), every_tree(0, size)
+    expected = np.zeros((size + 1, size + 1))
+    for tree in trees:
+        chance = np.prod([softmax(chart[i, i + 1 : j, j])[k - i - 1] for i, k, j in tree])
+        for i, _, j in tree:
+            expected[i, j] += chance
+    np.testing.assert_allclose(np.triu(span_probabilities(chart), 2), expected)
+    gains = [sum(expected[i, j] for i, _, j in tree) for tree in (best_tree(expected), *trees)]
+    assert gains[0] == pytest.approx(max(gains))
+
+
+def test_parseval_on_a_worked_example():
+    gold = chain(["a b", "c ,", "d"])
+    predicted = Tree(
+        tuple(map(Edu, ["a", "b", "c,", "d"])),
+        [
+            Node(0, 1, 2, "NN", "Joint"),
+            Node(2, 3, 4, "NS", "Cause"),
+            Node(0, 2, 4, "NS", "Elaboration"),
+        ],
+    )
+    expected = {
+        "segmentation": 80,
+        "whole_edus": 400 / 7,
+        "span": 80,
+        "nuclearity": 80,
+        "relation": 40,
+        "full": 40,
+    }
+    assert parseval([(gold, predicted)]) == pytest.approx(expected)
+    assert parseval([(gold, gold), (gold, None)])["full"] == pytest.approx(200 / 3)
+
+
+def test_retraining_and_scoring_on_a_small_treebank(tmp_path):
+    sentences = [f"We left at {n}, because it rained." for n in range(14)]
+    edus = [part for s in sentences for part in (s[: s.index(",") + 1], s[s.index(",") + 2 :])]
+    for folder in ("dep", "rst/lisp_binary"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "splits.md").write_text("## dev\n  * GUM_news_a\n## train\n  * GUM_news_a\n")
+    (tmp_path / "rst/lisp_binary/GUM_news_a.dis").write_text(write_dis(chain(edus)))
+    lines = (f"# text = {s}\n1\tWe\twe\tPRON\tPRP\t_\t2\tnsubj\t_\t_\n" for s in sentences)
+    (tmp_path / "dep/GUM_news_a.conllu").write_text("\n".join(lines))
+    retrain(tmp_path, tmp_path / "weights", epochs=2)
+    untrained = evaluate(tmp_path, "dev", False, ParserSettings(), tmp_path / "weights")
+    shipped = evaluate(tmp_path, "dev", False, ParserSettings(), None)
+    assert (untrained["texts"], untrained["failed"]) == (1, 0)
+    assert untrained["segmentation"] < shipped["segmentation"] == 100
+
+
+def test_the_shipped_weights_score_as_documented(reference_data):
+    scores = evaluate(reference_data / "gum", "dev", False, ParserSettings(), None)
+    assert scores["segmentation"] > 92 and scores["span"] > 66 and scores["full"] > 37

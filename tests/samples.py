@@ -1,0 +1,86 @@
+"""Small constructed inputs, and a whole study run on them without Prefect or DVC."""
+
+import csv
+import random
+from pathlib import Path
+
+from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
+from pipeline.fan_out import in_this_process
+from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.settings.edit import edited_params
+from rst_coherence.settings.load import parse_yaml, validate
+from rst_coherence.text.structure import sentence_spans
+from rst_coherence.trees.dis import write_dis
+from rst_coherence.trees.tree import Edu, Node, Tree
+
+WORDS = (
+    "river stone market letter garden window teacher morning engine harbour ticket winter".split()
+)  # noqa: SIM905
+CLASS_RELATIONS = {1: "Joint", 2: "Background", 3: "Elaboration"}
+
+
+def chain(texts, relation="Elaboration", nuclearity="NS"):
+    nodes = [Node(i, i + 1, len(texts), nuclearity, relation) for i in range(len(texts) - 1)]
+    return Tree(tuple(map(Edu, texts)), tuple(nodes))
+
+
+def sentence_chain(text, relation="Elaboration"):
+    return chain([text[a:b] for spans in sentence_spans(text) for a, b in spans], relation)
+
+
+def prose(rng):
+    count = rng.randint(3, 5)
+    return " ".join(f"The {' '.join(rng.sample(WORDS, 4))} zebrafish." for _ in range(count))
+
+
+def write_csv(path, rows, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream, **options).writerows(rows)
+    return path
+
+
+def write_gcdc(folder, domains=("Clinton", "Enron", "Yahoo", "Yelp"), train=9, test=3):
+    """A corpus in GCDC's layout, and trees whose relations give each label away."""
+    rng = random.Random(0)
+    for domain in domains:
+        for split, count in (("train", train), ("test", test)):
+            rows = [[f"{split}{n}", "subject", prose(rng), n % 3 + 1, 2] for n in range(count)]
+            header = ["text_id", "subject", "text", "labelA", "labelM"]
+            write_csv(folder / f"gcdc/{domain}_{split}.csv", [header, *rows])
+            trees = folder / f"trees/{domain}_{split}"
+            trees.mkdir(parents=True)
+            for name, _, text, label, _ in rows:
+                tree = sentence_chain(text, CLASS_RELATIONS[label])
+                (trees / f"F{name}_tree.txt").write_text(write_dis(tree))
+    return [
+        f"corpus.path={folder}/gcdc",
+        "parser.backend=files",
+        f"parser.files.path={folder}/trees",
+    ]
+
+
+def only(*names):
+    """Assignments that remove every other variant, and export the first."""
+    others = [name for name in make_settings().variants if name not in names]
+    return [f"export.variant={names[0]}", *(f"variants.{name}=null" for name in others)]
+
+
+def make_settings(*assignments, preset="demo"):
+    text = edited_params(TEMPLATE_ROOT / "params.yaml", preset, assignments, Path())
+    return validate(parse_yaml(text, "test"), "test")
+
+
+def prepare(settings, paths):
+    ingest.ingest(settings, paths)
+    punctuation.punctuation(settings, paths)
+    parse.parse(settings, paths, in_this_process)
+    serialise.serialise(settings, paths)
+    vectors.vectors(settings, paths)
+    encode.encode(settings, paths, in_this_process)
+
+
+def train_all(settings, paths):
+    for name in settings.variants:
+        train.train(settings, paths, in_this_process, name)
+    aggregate.aggregate(settings, paths)

@@ -1,0 +1,72 @@
+import pytest
+
+from rst_coherence.bench.synthetic import PAPER_VARIANTS
+from rst_coherence.core.errors import SettingsError
+from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.settings.edit import edited_params
+from rst_coherence.settings.load import load_settings
+from tests.samples import make_settings
+
+PARAMS = TEMPLATE_ROOT / "params.yaml"
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("train.sedes=3", "Did you mean train.seeds"),
+        ("trian.seeds=3", "Did you mean train"),
+        ("variants.parseq.learningrate=1", "Did you mean variants.parseq.learning_rate"),
+        ("model.epochs=3", "Did you mean train.epochs"),
+        ("parser.backend=kodra", "'builtin', 'codra' or 'files'"),
+        ("train.learning_rate=0,001", "decimal point"),
+        ("train.device=cuda", "needs engine: torch"),
+        ("variants.a;b={tree: true}", "rename 'a;b'"),
+        ("variants.x={relations: true}", "needs nuclearity"),
+        ("variants.encoder.epochs=3", "takes no learning_rate"),
+        ("export.variant=absent", "not in variants"),
+    ],
+)
+def test_a_mistake_is_explained(assignment, message):
+    with pytest.raises(SettingsError, match=message):
+        make_settings(assignment)
+
+
+def test_the_gcdc_preset_is_the_papers_study():
+    settings = make_settings("variants.parseq.epochs=3", preset="gcdc")
+    for name, flags in PAPER_VARIANTS.items():
+        assert flags.model_dump().items() <= settings.variant(name).model_dump().items()
+    ensemble = settings.variant("ensemble_t")
+    assert (ensemble.train.seeds, ensemble.train.learning_rate, ensemble.train.epochs) == (
+        1000,
+        1e-4,
+        2,
+    )
+    assert (settings.model.architecture, settings.parser.backend, settings.vectors.source) == (
+        "released",
+        "codra",
+        "glove",
+    )
+    assert (
+        settings.variant("parseq").train.epochs == 3
+        and settings.variant("encoder").train.seeds == 10
+    )
+    assert not settings.report.show_text
+
+
+def test_switching_presets_keeps_comments_and_comes_back(tmp_path):
+    path = tmp_path / "params.yaml"
+    path.write_text(original := edited_params(PARAMS, "demo", [], tmp_path))
+    for preset in ("ellipse", "gcdc", "demo"):
+        path.write_text(edited_params(path, preset, [], tmp_path))
+        assert path.read_text().count("#") == original.count("#") > 40
+    assert path.read_text() == original
+
+
+def test_params_as_windows_saves_them(tmp_path):
+    (path := tmp_path / "params.yaml").write_bytes(
+        b"\xef\xbb\xbf" + PARAMS.read_bytes().replace(b"\n", b"\r\n")
+    )
+    assert load_settings(path) == load_settings(PARAMS)
+    path.write_text("train:\n\tseeds: 2\n")
+    with pytest.raises(SettingsError, match=r"line 2.*Indent with spaces"):
+        load_settings(path)
