@@ -273,7 +273,7 @@ stages:
       - pipeline/report.py
       - pipeline/paths.py
       - src/rst_coherence/core
-      - src/rst_coherence/__init__.py
+      - src/rst_coherence/version.py
       - src/rst_coherence/report
       - src/rst_coherence/statistics
       - src/rst_coherence/training

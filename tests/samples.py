@@ -15,7 +15,7 @@ from rst_coherence.trees.tree import Edu, Node, Tree
 
 WORDS = (
     "river stone market letter garden window teacher morning engine harbour ticket winter".split()
-)  # noqa: SIM905
+)
 CLASS_RELATIONS = {1: "Joint", 2: "Background", 3: "Elaboration"}
 
 

@@ -6,14 +6,16 @@ The names in `__all__` are the public interface. They load on first use, so impo
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rst_coherence.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from rst_coherence.core.errors import RstCoherenceError
     from rst_coherence.parsers.api import parse
-    from rst_coherence.scoring.scorer import Score, Scorer
+    from rst_coherence.scoring.rater import Score
+    from rst_coherence.scoring.scorer import Scorer
     from rst_coherence.trees.formats import format_tree, read_tree
     from rst_coherence.trees.tree import Edu, Node, Tree
 
-__version__ = "0.1.0"
 __all__ = [
     "Edu",
     "Node",
@@ -29,7 +31,8 @@ __all__ = [
 _MODULES = {
     "RstCoherenceError": "core.errors",
     "parse": "parsers.api",
-    **dict.fromkeys(("Score", "Scorer"), "scoring.scorer"),
+    "Score": "scoring.rater",
+    "Scorer": "scoring.scorer",
     **dict.fromkeys(("format_tree", "read_tree"), "trees.formats"),
     **dict.fromkeys(("Edu", "Node", "Tree"), "trees.tree"),
 }

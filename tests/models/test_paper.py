@@ -54,6 +54,8 @@ def with_class_in(signal, document, label):
             tree=Tree(document.tree.edus, [Node(*s, "NN", "Joint") for s in spans[label - 1]]),
         )
     if signal == "nuclearity":
+        # Under E, the released leaves take no label, so both of the root's children are inner.
+        document = replace(with_class_in("shape", document, 2), label=label)
         return with_nodes(document, nuclearity=("NS", "SN", "NN")[label - 1])
     if signal == "relations":
         return with_nodes(document, relation=("Cause", "Joint", "Summary")[label - 1])

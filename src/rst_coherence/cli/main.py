@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence import __version__
 from rst_coherence.cli import measure, score, study, texts
 from rst_coherence.core.exits import exit_cleanly
+from rst_coherence.version import __version__
 
 # Plain help: drawing it with rich would double the time that it takes.
 app = typer.Typer(

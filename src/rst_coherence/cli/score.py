@@ -33,10 +33,10 @@ def score(
     from rst_coherence.parsers.interface import Failure
     from rst_coherence.scoring.card import CONSTRUCTED
     from rst_coherence.scoring.explain import explanation_page
-    from rst_coherence.scoring.scorer import Scorer
+    from rst_coherence.scoring.rater import Rater
 
-    scorer = Scorer(model or (workspace_root() or Path()) / "model")
-    manifest = scorer._manifest
+    rater = Rater(model or (workspace_root() or Path()) / "model")
+    manifest = rater.manifest
     columns = [text_column] if text_column else ["text", manifest.text_column]
     ids = [id_column] if id_column else ["id", "text_id", manifest.id_column or "id"]
     texts = [
@@ -50,21 +50,21 @@ def score(
     for start in range(0, len(texts), _TEXTS_A_BATCH):
         names, batch = zip(*texts[start : start + _TEXTS_A_BATCH], strict=True)
         documents = []
-        for name, document in zip(names, scorer._prepare(batch), strict=True):
+        for name, document in zip(names, rater.prepare(batch), strict=True):
             if isinstance(document, Failure):
                 print(f"Error: {name}: {document.detail or document.reason}", file=sys.stderr)
                 failed = True
             else:
                 documents.append((name, document))
         for (name, document), rating in zip(
-            documents, scorer._rate([d for _, d in documents]), strict=True
+            documents, rater.rate([d for _, d in documents]), strict=True
         ):
             shares = " ".join(f"{share:.2f}" for share in rating.probabilities)
             line = f"{name}\t{rating.label} {LABEL_NAMES[rating.label - 1]}\t{shares}"
             print(json.dumps({"id": name, **vars(rating)}) if as_json else line, flush=True)
             explained += [(name, document, rating)] * explain
     if explained:
-        write_text(out, explanation_page(scorer, explained))
+        write_text(out, explanation_page(rater, explained))
         print(f"Explanation: {out}", file=sys.stderr)
     raise typer.Exit(failed)
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from rst_coherence import __version__
 from rst_coherence.documents.document import LABEL_NAMES, Document
 from rst_coherence.settings.schema import Settings
 from rst_coherence.statistics.summary import cautions
 from rst_coherence.trees.svg import write_svg
 from rst_coherence.trees.tree import Edu
+from rst_coherence.version import __version__
 
 _LIBRARIES = (
     "torch",

@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from rst_coherence.documents.document import LABEL_NAMES, Document
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.card import CONSTRUCTED
-from rst_coherence.scoring.scorer import Score, Scorer
+from rst_coherence.scoring.rater import Rater, Score
 from rst_coherence.trees.svg import write_svg
 
 _MAX_PASSAGES = 30  # each costs a parse, so a long text's sentences are grouped
@@ -26,22 +26,22 @@ class Passage:
     gain: float
 
 
-def passage_gains(scorer: Scorer, document: Document, score: Score) -> list[Passage]:
+def passage_gains(rater: Rater, document: Document, score: Score) -> list[Passage]:
     sentences, text = document.sentences, document.text
     if len(sentences) < 2:
         return []
     groups = np.array_split(range(len(sentences)), min(len(sentences), _MAX_PASSAGES))
     spans = [(sentences[group[0]].start, sentences[group[-1]].end) for group in groups]
-    shortened = scorer._prepare([text[:start] + text[end:].lstrip(" ") for start, end in spans])
+    shortened = rater.prepare([text[:start] + text[end:].lstrip(" ") for start, end in spans])
     usable = {s: d for s, d in zip(spans, shortened, strict=True) if not isinstance(d, Failure)}
-    scores = scorer._rate(list(usable.values()))
+    scores = rater.rate(list(usable.values()))
     return [Passage(*s, r.expected - score.expected) for s, r in zip(usable, scores, strict=True)]
 
 
-def explanation_page(scorer: Scorer, rated: Sequence[tuple[str, Document, Score]]) -> str:
+def explanation_page(rater: Rater, rated: Sequence[tuple[str, Document, Score]]) -> str:
     sections = []
     for name, document, score in rated:
-        passages = sorted(passage_gains(scorer, document, score), key=lambda p: -p.gain)
+        passages = sorted(passage_gains(rater, document, score), key=lambda p: -p.gain)
         worst = [passage for passage in passages[:_SHOWN] if passage.gain > 0]
         pieces: list[tuple[str, int | None]] = []
         cursor = 0

@@ -76,7 +76,7 @@ def _assign(params: Any, key: str, value: Any) -> None:
         params = params.setdefault(parent, {})
         if not isinstance(params, MutableMapping):
             raise SettingsError(f"--set {key}: {parent} is a single value, not a group.")
-    if value is None and parents == ["variants"] and name in params:
-        del params[name]
+    if value is None and parents == ["variants"]:
+        params.pop(name, None)
     elif name not in params or params[name] != value:
         params[name] = value

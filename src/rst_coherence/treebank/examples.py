@@ -56,8 +56,13 @@ def encode_documents(
         ]
         opens = [[int(at in gold.sentence_starts)] for at in tokens.starts]
         nodes = [
-            [n.start, n.split, n.end, LABELS.index((n.nuclearity, n.relation))]
-            + [number(2, n.source_relation or "")]
+            [
+                n.start,
+                n.split,
+                n.end,
+                LABELS.index((n.nuclearity, n.relation)),
+                number(2, n.source_relation or ""),
+            ]
             for n in gold.tree.nodes
         ]
         return Example(

@@ -6,5 +6,5 @@ grep -q CRASH "$1" && { echo "IndexError: list index out of range" >&2; exit 1; 
 grep -q KEYPRESS "$1" && { read -r key || { echo "EOFError" >&2; exit 1; }; }
 grep -q HANG "$1" && sleep 1000
 # A paragraph of one token has no boundary candidates.
-awk 'BEGIN { RS = "" } /^[A-Za-z]+$/ { exit 1 }' "$1" || { echo "IndexError" >&2; exit 1; }
+awk 'BEGIN { RS = "" } NF == 1 && $1 ~ /^[A-Za-z]+$/ { exit 1 }' "$1" || { echo "IndexError" >&2; exit 1; }
 tr '\n' ' ' <"$1" | LC_ALL=C tr '\200-\377' '?' | sed 's/\([,.]\)/ \1/g; s/"/\\\\\\"/g' >tmp.edu

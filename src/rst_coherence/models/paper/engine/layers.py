@@ -12,16 +12,18 @@ from rst_coherence.models.paper.engine.products import (
     EPSILON,
     Matrix,
     adam_step,
-    add_product,
     back_product,
     padded,
+    project,
     zeros,
 )
 from rst_coherence.models.paper.engine.target import PANEL, ROWS
 from rst_coherence.models.paper.engine.tree import tree_backward, tree_forward
-from rst_coherence.models.paper.examples import Numbers, Shape
+from rst_coherence.models.paper.examples import Numbers, Sequences, Shape
 from rst_coherence.models.paper.plan import Plan
 from rst_coherence.training.learner import Weights
+
+_HUGE_PAGE, _BLOCK = 2**21, 2**22  # in bytes, and in floats
 
 
 class Parameters:
@@ -30,8 +32,17 @@ class Parameters:
     def __init__(self, weights: Weights, learning_rate: float) -> None:
         self.initial, self._learning_rate = weights, learning_rate
         self.layers: list[Linear] = []
-        self._steps = 0
+        self._steps, self._spare = 0, np.empty(0, np.float32)
         self.step_size = self.epsilon = 0.0
+
+    def allocate(self, size: int) -> Matrix:
+        """Zeros from a large block, for which numpy asks for huge pages: every step walks them."""
+        if len(self._spare) < size:
+            block = np.empty(size + _BLOCK, np.float32)
+            self._spare = block[-block.ctypes.data % _HUGE_PAGE // 4 :]
+        taken, self._spare = self._spare[:size], self._spare[size:]
+        taken[:] = 0
+        return taken
 
     def tick(self) -> None:
         self._steps += 1
@@ -57,17 +68,16 @@ class Linear:
         self.inputs, self.outputs = len(matrix) - len(biases), matrix.shape[1]
         self.depth, self.width = padded(len(matrix), ROWS), padded(self.outputs, PANEL)
         matrix = np.pad(matrix, ((0, self.depth - len(matrix)), (0, self.width - self.outputs)))
-        self.packed = zeros(self.depth, self.width).reshape(-1, self.depth, PANEL)
+        self.packed = parameters.allocate(matrix.size).reshape(-1, self.depth, PANEL)
         self.packed[:] = matrix.reshape(self.depth, -1, PANEL).swapaxes(0, 1)
-        self.moments = zeros(self.packed.size // (ROWS * PANEL), 2 * ROWS * PANEL)
+        self.moments = parameters.allocate(2 * matrix.size).reshape(-1, 2 * ROWS * PANEL)
         parameters.layers.append(self)
 
-    def forward(self, x: Matrix) -> Matrix:
-        self._x = zeros(len(x), self.depth)
-        self._x[:, : self.inputs] = x
-        self._x[:, self.inputs : self.inputs + len(self._biases)] = 1
-        y = zeros(len(x), self.width)
-        add_product(self._x, self.packed, y, 0, len(x))
+    def forward(self, x: Matrix, rows: Numbers | None = None) -> Matrix:
+        """Of `x[rows]`, if they are given."""
+        rows = np.arange(len(x), dtype=np.int32) if rows is None else rows
+        x = np.ascontiguousarray(x, np.float32)
+        self._x, y = project(x, rows, len(self._biases), self.packed)
         return y
 
     def backward(self, dy: Matrix, to_inputs: bool = True) -> Matrix:
@@ -102,13 +112,13 @@ class Lstm:
         self._recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
         self._size, self._reverse = self._recurrent.inputs, reverse
 
-    def forward(self, x: Matrix, order: Numbers, lengths: Numbers) -> Matrix:
-        """The last (h, c) of each sequence in `x[order]`. A repeated row is projected once."""
-        self._rows = len(x)
-        self._ranks, *self._schedule = schedule(order, lengths, self._reverse)
-        final = zeros(len(lengths), 2 * self._size)
+    def forward(self, x: Matrix, sequences: Sequences) -> Matrix:
+        """The last (h, c) of each sequence of x's rows. A repeated row is projected once."""
+        self._rows, inputs = len(sequences.items), self._inputs.forward(x, sequences.items)
+        self._ranks, *self._schedule = schedule(sequences.order, sequences.lengths, self._reverse)
+        final = zeros(len(sequences.lengths), 2 * self._size)
         self._saved = lstm_forward(
-            self._inputs.forward(x), self._recurrent.packed, self._size, *self._schedule, final
+            inputs, self._recurrent.packed, self._size, *self._schedule, final
         )
         return final[self._ranks]
 

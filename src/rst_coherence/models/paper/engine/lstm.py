@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from rst_coherence.models.paper.engine.products import Matrix, add_product, back_product, zeros
+from rst_coherence.models.paper.engine.products import (
+    Matrix,
+    add_product,
+    back_product,
+    empty,
+    zeros,
+)
 from rst_coherence.models.paper.engine.simd import load, sigmoid, store, tanh
 from rst_coherence.models.paper.engine.target import LANES, kernel
 from rst_coherence.models.paper.examples import Numbers
@@ -44,8 +50,8 @@ def lstm_forward(
 ) -> Any:
     """`inputs` are already projected. Fills `final` (ranks x 2 size) with each last (h, c)."""
     width = inputs.shape[1]
-    gates, previous = zeros(len(sources), width), zeros(len(sources), weights.shape[1])
-    memories = zeros(len(sources), 2 * size)  # c before the step, and tanh of c after it
+    gates, previous = empty(len(sources), width), zeros(len(sources), weights.shape[1])
+    memories = empty(len(sources), 2 * size)  # c before the step, and tanh of c after it
     for step in range(len(starts) - 2):
         start, end = starts[step], starts[step + 1]
         for at in range(start, end):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.models.paper.engine.simd import at_least, inverse_root, load, store
+from rst_coherence.models.paper.engine.simd import at_least, inverse_root, load, prefetch, store
 from rst_coherence.models.paper.engine.target import LANES, PANEL, ROWS, VECTORS, kernel
 from rst_coherence.models.paper.engine.tiles import dot_tile, outer_tile
 
@@ -20,11 +20,33 @@ _LINE = 16  # floats in a cache line
 
 
 @kernel
-def zeros(rows: int, columns: int) -> Any:
+def empty(rows: int, columns: int) -> Any:
     """A matrix that starts on a cache line; otherwise every vector would straddle two."""
-    buffer = np.zeros(rows * columns + _LINE, np.float32)
+    buffer = np.empty(rows * columns + _LINE, np.float32)
     start = (_LINE - np.int64(buffer.ctypes.data) // 4 % _LINE) % _LINE
     return buffer[start : start + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def zeros(rows: int, columns: int) -> Any:
+    matrix = empty(rows, columns)
+    matrix[:] = 0
+    return matrix
+
+
+@kernel
+def project(x: Matrix, rows: Any, biases: int, weights: Matrix) -> Any:
+    """x[rows] with its ones and padding, and that times the weights."""
+    panels, depth, _ = weights.shape
+    size, inputs = x.shape[1], empty(len(rows), depth)
+    for row, source in enumerate(rows):
+        for j in range(0, size, LANES):
+            store(inputs, row, j, size - j, load(x, source % len(x), j, size - j))
+        for j in range(size, depth):
+            inputs[row, j] = j < size + biases
+    y = zeros(len(rows), panels * PANEL)
+    add_product(inputs, weights, y, 0, len(rows))
+    return inputs, y
 
 
 @kernel
@@ -76,7 +98,7 @@ def adam_step(
     """
     panels, depth, _ = weights.shape
     tiles, count = weights.reshape(-1, _TILE), len(x)
-    gradient, lines = zeros(1, _TILE), zeros(count, PANEL)
+    gradient, lines = zeros(1, _TILE), empty(count, PANEL)
     stride = min(_LINE, 2 * _TILE // max(count, 1) + 1)
     for panel in range(panels):
         for row in range(count):
@@ -88,6 +110,10 @@ def adam_step(
             a, b, c = (x, k, 1, depth), (lines, 0, PANEL, 0), (gradient, 0, PANEL, 0)
             outer_tile(ROWS, count, a, b, c, ahead)
             for j in range(0, _TILE, LANES):
+                prefetch(tiles, tile + 1, j, LANES)
+                if count * stride < 2 * _TILE:  # the product was too short to fetch them
+                    prefetch(moments, tile + 1, j, LANES)
+                    prefetch(moments, tile + 1, _TILE + j, LANES)
                 g = load(gradient, 0, j, LANES)
                 store(gradient, 0, j, LANES, load(gradient, 0, j, 0))
                 first = BETA1 * load(moments, tile, j, LANES) + (1 - BETA1) * g

@@ -48,6 +48,12 @@ def as_vector_pointer(builder: Any, pointer: Any) -> Any:
     return builder.bitcast(pointer, VECTOR.as_pointer())
 
 
+def fetch(builder: Any, pointer: Any) -> None:
+    flags = INT32(0), INT32(2), INT32(1)  # for reading, into the second-level cache
+    address = builder.bitcast(pointer, FLOAT.as_pointer())
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *flags)
+
+
 def _vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _VECTOR_TYPE:
         return value
@@ -86,6 +92,16 @@ def store(_: Any, array: Any, row: Any, column: Any, count: Any, value: Any) -> 
         call(builder, name, ir.VoidType(), arguments[4], pointer, INT32(4), mask)
 
     return types.void(array, row, column, count, value), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any, column: Any, count: Any) -> Any:
+    """A hint, which is harmless past the array's end."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        fetch(builder, _access(context, builder, signature, arguments)[0])
+
+    return types.void(array, row, column, count), build
 
 
 def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Any:

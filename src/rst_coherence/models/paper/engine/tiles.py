@@ -6,18 +6,17 @@ An operand is (array, offset, step, step): a float32 array, and positions counte
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rst_coherence.models.paper.engine.simd import (
     FLOAT,
-    INT32,
     INT64,
     VECTOR,
     as_vector_pointer,
     call,
+    fetch,
     splat,
 )
 from rst_coherence.models.paper.engine.target import LANES, ROWS, VECTORS
@@ -79,8 +78,7 @@ def outer_tile(_: Any, rows: Any, depth: Any, a: Any, b: Any, c: Any, ahead: Any
                 for row, n in cells
             }
             with cgutils.for_range(builder, arguments[1]) as loop:
-                flags = INT32(0), INT32(2), INT32(1)  # for reading, into the second-level cache
-                call(builder, "llvm.prefetch.p0", ir.VoidType(), ahead.at(loop.index, 0), *flags)
+                fetch(builder, ahead.at(loop.index, 0))
                 line = [builder.load(b.vector(loop.index, 0, n), align=4) for n in range(VECTORS)]
                 for row in range(height):
                     factor = splat(builder, builder.load(a.at(row, loop.index)))

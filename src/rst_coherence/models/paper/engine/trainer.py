@@ -1,6 +1,8 @@
 """Any variant, composed from the engine's layers. It mirrors `CoherenceModel`."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -43,17 +45,20 @@ class ParSeq:
         self._size = plan.hidden
 
     def forward(self, text: Sequences, paragraph_sizes: Numbers, vectors: Matrix) -> Matrix:
-        groupings = text.lengths, paragraph_sizes, np.array([len(paragraph_sizes)], np.int32)
-        x, order = vectors[text.items], text.order
-        for level, lengths in zip(self._levels, groupings, strict=True):
-            x = np.add.reduce([lstm.forward(x, order, lengths)[:, : self._size] for lstm in level])
-            order = np.arange(len(x), dtype=np.int32)
+        x = vectors
+        for level, lengths in zip(
+            self._levels, (None, paragraph_sizes, [len(paragraph_sizes)]), strict=True
+        ):
+            if lengths is not None:
+                rows = np.arange(len(x), dtype=np.int32)
+                text = Sequences(rows, rows, np.asarray(lengths, np.int32))
+            x = reduce(add, (lstm.forward(x, text)[:, : self._size] for lstm in level))
         return x
 
     def backward(self, dy: Matrix) -> None:
         for level in reversed(self._levels):
             above_words = level is not self._levels[0]  # word vectors are frozen
-            dy = np.add.reduce([lstm.backward(dy, 0, above_words) for lstm in level])
+            dy = reduce(add, [lstm.backward(dy, 0, above_words) for lstm in level])
 
 
 class CompiledTrainer:
@@ -87,8 +92,8 @@ class CompiledTrainer:
 
     def _forward(self, example: Example, mask: Mask) -> Matrix:
         parts, leaves = [], None
-        if self._edus and (edus := example.edus):
-            leaves = self._edus.forward(self._vectors[edus.items], edus.order, edus.lengths)
+        if self._edus and example.edus:
+            leaves = self._edus.forward(self._vectors, example.edus)
         if self._tree and example.shape:
             parts.append(self._tree.forward(example.shape, leaves))
         if self._parseq and example.sentences and example.paragraph_sizes is not None:

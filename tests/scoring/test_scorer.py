@@ -1,0 +1,106 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from pipeline.export import export
+from pipeline.paths import Paths
+from rst_coherence import RstCoherenceError, Scorer
+from rst_coherence.cli.main import app
+from rst_coherence.scoring.calibration import fit_temperature, with_temperature
+from rst_coherence.scoring.explain import passage_gains
+from rst_coherence.scoring.rater import Rater
+from tests.samples import make_settings, only, prepare, train_all, write_csv
+
+CHOSEN = ["corpus.demo.passages=120", "train.seeds=2", "export.seeds=2", "model.hidden_size=16"]
+OFF_TOPIC = "Whisk the eggs with sugar until the batter is pale and fluffy."
+
+
+@pytest.fixture(scope="module")
+def paths(tmp_path_factory):
+    paths = Paths(tmp_path_factory.mktemp("demo"))
+    settings = make_settings(*CHOSEN, *only("encoder_rst", "rst_t_ns_r_e", "tfidf"))
+    prepare(settings, paths)
+    train_all(settings, paths)
+    for name in settings.variants:
+        export(make_settings(*CHOSEN, f"export.variant={name}"), paths)
+        shutil.move(paths.model, paths.root / name)
+    return paths
+
+
+def held_out(paths):
+    return pd.read_parquet(paths.corpus).query("split == 'test'")
+
+
+@pytest.mark.parametrize("name", ["encoder_rst", "rst_t_ns_r_e", "tfidf"])
+def test_the_scorer_gives_the_pipelines_own_predictions(paths, name):
+    texts, scorer = held_out(paths)[:6], Scorer(paths.root / name)
+    stored = pd.read_parquet(paths.predictions(name)).set_index("id").filter(like="probability")
+    means = stored.groupby("id").mean().loc[texts.id].to_numpy(float)
+    scores = scorer.score_all(texts.text)
+    assert [score.label for score in scores] == list(means.argmax(1) + 1)
+    expected = with_temperature(means, Rater(paths.root / name).manifest.temperature)
+    np.testing.assert_allclose([score.probabilities for score in scores], expected, atol=1e-4)
+
+
+def test_a_planted_off_topic_sentence_is_found(paths):
+    rater, ranks = Rater(paths.root / "encoder_rst"), []
+    for document in rater.prepare(list(held_out(paths).query("label == 3").text[:6])):
+        at = document.sentences[2].start
+        (planted,) = rater.prepare([f"{document.text[:at]}{OFF_TOPIC} {document.text[at:]}"])
+        passages = sorted(
+            passage_gains(rater, planted, rater.rate([planted])[0]), key=lambda p: -p.gain
+        )
+        ranks.append([planted.text[p.start : p.end] for p in passages].index(OFF_TOPIC))
+    assert ranks.count(0) >= 4, ranks  # by chance, about one of the six
+
+
+def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_path):
+    text = "We met at noon. Then we <b>left</b>."
+    (tmp_path / "one.txt").write_bytes(b"\xef\xbb\xbf" + text.encode())
+    (tmp_path / "empty.txt").write_text("")
+    table = write_csv(tmp_path / "a.csv", [["ID", "Text"], ["007", text]], delimiter=";")
+    options = [
+        "--json",
+        "--model",
+        paths.root / "encoder_rst",
+        "--explain",
+        "--out",
+        tmp_path / "why.html",
+    ]
+    done = CliRunner().invoke(
+        app, list(map(str, ["score", tmp_path, table, "-", *options])), input=text
+    )
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [line.pop("id") for line in lines] == ["one", "007", "stdin"]
+    assert (
+        lines[0]["probabilities"] == pytest.approx(lines[2]["probabilities"])
+        and lines[0]["constructed_labels"]
+    )
+    assert (
+        done.exit_code == 1 and "empty: empty text" in done.stderr and "constructed" in done.stderr
+    )
+    page = (tmp_path / "why.html").read_text()
+    assert (
+        "&lt;b&gt;left" in page
+        and "<b>left" not in page
+        and "<svg" in page
+        and "constructed" in page
+    )
+
+
+def test_a_damaged_model_is_refused(paths, tmp_path):
+    shutil.copytree(paths.root / "tfidf", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "weights.safetensors").write_bytes(b"cut")
+    with pytest.raises(RstCoherenceError, match="damaged"):
+        Scorer(tmp_path)
+
+
+def test_calibration_finds_a_known_temperature():
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([2, 2, 2], 4000)
+    labels = rng.multinomial(1, true).argmax(1) + 1
+    assert fit_temperature(with_temperature(true, 0.5), labels) == pytest.approx(2, rel=0.1)
