@@ -264,6 +264,8 @@ stages:
     metrics:
       - results/metrics.json:
           cache: false
+      - results/details.json:
+          cache: false
 
   report:
     cmd: python -m flows report

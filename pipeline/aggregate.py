@@ -48,8 +48,26 @@ def aggregate(settings: Settings, paths: Paths) -> dict[str, Any]:
         for name, row in scored.items()
     }
     write_json(paths.results / "metrics.json", metrics)
+    write_json(
+        paths.results / "details.json", {name: _details(row) for name, row in scored.items()}
+    )
     _write_plots(paths, scored)
     return {"variants": len(settings.variants), "documents": len(rows)}
+
+
+def _details(row: Mapping[str, Any]) -> dict[str, Any]:
+    """By domain: each 95% interval's half-width over seeds, and the scores of each class."""
+    details: dict[str, Any] = {}
+    for domain, cells in row["cells"].items():
+        margins = {metric: cells[metric]["seed_margin"] for metric in _DVC_METRICS}
+        details[domain] = {"seed_margin": margins} if row["seeds"] > 1 else {}
+    for domain, classes in row["classes_by_domain"].items():
+        for measure, values in classes.items():
+            details[domain][measure] = dict(zip(LABEL_NAMES, values, strict=True))
+            average = details["average"].setdefault(measure, dict.fromkeys(LABEL_NAMES, 0))
+            for label, value in zip(LABEL_NAMES, values, strict=True):
+                average[label] += value / len(row["classes_by_domain"])
+    return details
 
 
 def _write_plots(paths: Paths, rows: Mapping[str, Any]) -> None:

@@ -153,6 +153,14 @@ def test_yelp_texts_are_joined_from_the_review_file(tmp_path):
     assert [row["text"] for row in rows] == ["Good train.", "Good test."]
 
 
+def test_a_domain_is_one_however_it_is_typed(tmp_path):
+    domains = ["Café", "cafe\u0301 ", "8", "8.0"]
+    path = write_csv(
+        tmp_path / "a.csv", [["text", "label", "domain"], *([d, 1, d] for d in domains)]
+    )
+    assert [row["domain"] for row in read(path).rows] == ["Café", "Café", "8", "8"]
+
+
 def test_lines_can_be_paragraphs(tmp_path):
     path = write_csv(tmp_path / "a.csv", [["text", "label"], ["One.\nTwo.\n\nThree.", 1]])
     assert read(path, paragraphs="lines").rows[0]["text"] == "One.\n\nTwo.\n\nThree."

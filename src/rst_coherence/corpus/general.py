@@ -1,6 +1,7 @@
 """A corpus in one table, through a column mapping."""
 
 import bisect
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def _read(path: Path, settings: CorpusSettings) -> list[Row]:
 
 def _domain(cell: str, groups: dict[str, str], spellings: dict[str, str]) -> str:
     """The domain's group if it has one; `News`, `news ` and 8, 8.0 are each one domain."""
-    name = " ".join(cell.split())
+    name = " ".join(unicodedata.normalize("NFKC", cell).split())
     if name[-2:] in (".0", ",0") and name[:-2].isdigit():
         name = name[:-2]
     return groups.get(fold(name)) or spellings.setdefault(name.casefold(), name)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -45,6 +46,7 @@ class Row:
 
 def fold(name: str) -> str:
     """A name without its case, spaces, dashes and underscores."""
+    name = unicodedata.normalize("NFKC", name)
     return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 

@@ -71,7 +71,13 @@ def _accuracy(rows: Rows) -> Figure:
         axis.hlines(
             places, low, high, color=_PALE, linewidth=7, label="95% over seeds and documents"
         )
-        axis.hlines(places, means - margins, means + margins, color=_INK, label="95% over seeds")
+        axis.hlines(
+            places,
+            (means - margins).clip(0),
+            (means + margins).clip(max=100),
+            color=_INK,
+            label="95% over seeds",
+        )
         axis.plot(means, places, "o", color=_INK, markersize=4)
         axis.axvline(means[0], color="#64748b", linestyle=":", linewidth=1, label="Majority")
         axis.set_title(f"{title}, average over domains (%)")

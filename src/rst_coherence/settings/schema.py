@@ -1,9 +1,9 @@
 """Every setting in params.yaml. Each section is defined beside the code that uses it."""
 
 import re
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from rst_coherence.core.section import Section
 from rst_coherence.corpus.settings import CorpusSettings
@@ -35,7 +35,7 @@ class ComputeSettings(Section):
 
 
 class Settings(Section):
-    version: Literal[1] = 1
+    version: int = Field(1, ge=1, le=1)
     corpus: CorpusSettings = CorpusSettings()
     punctuation: PunctuationSettings = PunctuationSettings()
     parser: ParserSettings = ParserSettings()

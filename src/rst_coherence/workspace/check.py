@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import chdir
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -24,7 +25,8 @@ def stale_stages(root: Path) -> list[str]:
     corpus, files = settings.corpus, settings.parser.files
     inputs = {corpus.path, corpus.gcdc.yelp_reviews, files.path, settings.vectors.path}
     try:
-        with Repo(str(root)) as repo:
+        # DVC gives some paths relative to the current folder.
+        with chdir(root), Repo() as repo:
             stages = repo.index.stages
             made = {out.def_path: out.hash_info for stage in stages for out in stage.outs}
             return [
