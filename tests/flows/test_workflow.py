@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from rst_coherence.settings.edit import edited_params
 from rst_coherence.workspace.check import stale_stages
 from tests.flows.workspaces import (
     edit,
@@ -126,7 +127,8 @@ def test_editing_the_report_retrains_nothing(folder):
 
 
 def test_removing_a_variant_removes_its_row(folder):
-    edit(folder / "params.yaml", "  rst_t_ns_r:", "  # rst_t_ns_r:")
+    params = folder / "params.yaml"
+    params.write_text(edited_params(params, None, ["variants.rst_t_ns_r=null"], folder))
     assert stages_run(sh(folder, "dvc repro")) == ["aggregate", "report"]
     assert list(metrics(folder)) == ["majority", "length"]
     assert "up to date" in sh(folder, "rst-coherence check")
