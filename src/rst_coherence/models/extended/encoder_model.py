@@ -1,10 +1,10 @@
-"""The encoder model: ridge regressions read the encoder's states, and a linear layer weighs
-their verdicts against the coherence signals.
+"""The encoder model: ridge regressions read the encoder's states and the text's surface, and a
+linear layer weighs their verdicts against the coherence signals.
 
 Whatever the second level learns from is predicted without the document's own label.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ _INNER_FOLDS = 5
 _RIDGE_PENALTIES = np.logspace(1.5, 5.5, 13)
 _SIGNAL_PENALTIES = (3.0, 20.0, 120.0, 700.0, 4000.0)
 _VERDICT_PENALTY = 10.0
+_SURFACE_WEIGHT = 4.0  # a few surface signals stand beside hundreds of encoder dimensions
 
 
 class EncoderLearner:
@@ -36,44 +37,59 @@ class EncoderLearner:
             layers = encoding.document.astype(np.float32)
             groups = np.array_split(layers, min(_LAYER_GROUPS, len(layers)))
             states.append(np.array([group.mean(0) for group in groups], np.float16))
-            row = surface_signals(document) + local_signals(encoding)
+            surface = surface_signals(document)
+            row = surface + local_signals(encoding)
             signals.append(
                 row + (tree_signals(document, encoding, variant) if variant.tree else [])
             )
         self.states = np.stack(states, 1)  # layer groups x documents x size
         self.signals = np.array(signals, float)
+        self._surface = self.signals[:, : len(surface)]
 
     @property
     def parameter_count(self) -> int:
         groups, _, size = self.states.shape
         outputs = {"mse": 1, "ordinal": 2}.get(self._loss, 3)
         layer = outputs * (groups + self.signals.shape[1] + 1)
-        return int(groups * (size + 1) + layer + 6 * (self._loss == "mse"))
+        return int(groups * (size + self._surface.shape[1] + 1) + layer + 6 * (self._loss == "mse"))
 
     def fit(self, rows: Rows, seed: int) -> Weights:
         labels, scores = self._labels[rows], self._scores[rows]
         standard = make_targets("mse", labels, scores)[0][:, 0]
-        ridges, verdicts = zip(*(_ridge(s[rows], standard) for s in self.states), strict=True)
+        surface_scale = fit_scale(self._surface[rows])
+        fits = (
+            _ridge(inputs, standard, self.states.shape[2])
+            for inputs in self._inputs(rows, surface_scale)
+        )
+        ridges, verdicts = zip(*fits, strict=True)
         features = np.column_stack([*verdicts, self.signals[rows]])
         scale = fit_scale(features)
         targets, class_means = make_targets(self._loss, labels, scores)
         layer, held_out = self._fit_layer(apply_scale(scale, features), targets, seed)
-        weights = {"ridges": np.array(ridges), "scale": scale, "layer": layer}
+        weights = {
+            "ridges": np.array(ridges),
+            "surface_scale": surface_scale,
+            "scale": scale,
+            "layer": layer,
+        }
         if self._loss == "mse":
             # Predictions shrink toward the mean, so the class boundaries are learned too.
-            one_hot = make_targets("cross_entropy", labels, scores)[0]
-            return weights | {"classes": fit_linear("cross_entropy", held_out[:, :1], one_hot, 0.1)}
+            return weights | {"classes": _fit_classes(held_out[:, :1], labels)}
         return weights | {"class_means": class_means}
 
     def predict(self, weights: Weights, rows: Rows) -> NDArray[np.float32]:
-        pairs = zip(weights["ridges"], self.states, strict=True)
-        verdicts = [apply_linear(ridge, states[rows].astype(float)) for ridge, states in pairs]
+        pairs = zip(weights["ridges"], self._inputs(rows, weights["surface_scale"]), strict=True)
+        verdicts = [apply_linear(ridge, inputs) for ridge, inputs in pairs]
         features = apply_scale(weights["scale"], np.column_stack([*verdicts, self.signals[rows]]))
         outputs = apply_linear(weights["layer"], features)
         if self._loss == "mse":
             logits = apply_linear(weights["classes"], outputs[:, :1])
             return to_probabilities("cross_entropy", logits, logits)
         return to_probabilities(self._loss, outputs, weights["class_means"])
+
+    def _inputs(self, rows: Rows, surface_scale: Floats) -> Iterator[Floats]:
+        surface = apply_scale(surface_scale, self._surface[rows])
+        return (np.hstack([states[rows], surface]) for states in self.states)
 
     def _fit_layer(self, features: Floats, targets: Floats, seed: int) -> tuple[Floats, Floats]:
         """The mean of the inner folds' layers at the best penalty, and their held-out outputs."""
@@ -92,10 +108,22 @@ class EncoderLearner:
         return min(trials, key=lambda trial: trial[0])[1:]
 
 
-def _ridge(states: NDArray[np.float16], target: Floats) -> tuple[Floats, Floats]:
+def _fit_classes(predicted: Floats, labels: NDArray[np.int64]) -> Floats:
+    """A layer from the predicted score to classes, which chooses neutral as often as it occurs.
+
+    Neutral is seldom the likeliest class by much, so it would otherwise all but vanish.
+    """
+    layer = fit_linear("cross_entropy", predicted, np.eye(3)[labels - 1], 0.1)
+    logits = apply_linear(layer, predicted)
+    shortfall = logits[:, [0, 2]].max(1) - logits[:, 1]
+    layer[-1, 1] += np.quantile(shortfall, np.mean(labels == 2)) * (labels == 2).any()
+    return layer
+
+
+def _ridge(raw: Floats, target: Floats, encoder_size: int) -> tuple[Floats, Floats]:
     """Weights (the bias last) and leave-one-out predictions, at the best penalty."""
-    raw = states.astype(float)
     mean, spread = raw.mean(0), raw.std(0).clip(1e-4)
+    spread[encoder_size:] = 1 / _SURFACE_WEIGHT
     inputs = (raw - mean) / spread
     variances, axes = np.linalg.eigh(inputs.T @ inputs)
     rotated = inputs @ axes
