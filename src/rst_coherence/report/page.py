@@ -77,7 +77,7 @@ def _provenance(study: Mapping[str, Any], settings: Settings) -> dict[str, dict[
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in values.items():
         if isinstance(value, Mapping):
             flat |= _flatten(value, f"{prefix}{key}.")
