@@ -19,5 +19,5 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dask,dev]'
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
 	touch $@
