@@ -39,7 +39,7 @@ def study(tmp_path_factory):
     folder = make_workspace(
         tmp_path_factory.mktemp("faults"),
         f"train.seeds={SEEDS}",
-        "train.epochs=40",
+        "train.epochs=80",
         "compute.workers=2",
     )
     paths = Paths(folder)

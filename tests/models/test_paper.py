@@ -51,7 +51,7 @@ def with_class_in(signal, document, label):
         ]
         return replace(
             document,
-            tree=Tree(document.tree.edus, [Node(*s, "NN", "Joint") for s in spans[label - 1]]),
+            tree=Tree(document.tree.edus, [Node(*s, "NN", "Cause") for s in spans[label - 1]]),
         )
     if signal == "nuclearity":
         # Under E, the released leaves take no label, so both of the root's children are inner.
@@ -165,8 +165,6 @@ def test_a_variant_sees_its_own_inputs_and_no_others(name, architecture):
 def test_a_variant_learns_a_task_that_needs_its_inputs(name, architecture):
     for signal in (signal for signal, seen in signals_seen(name, architecture).items() if seen):
         documents = [with_class_in(signal, document(n), n % 3 + 1) for n in range(120)]
-        if signal == "shape":  # with labels that are all alike
-            documents = [with_nodes(d, relation="Cause") for d in documents]
         learner = PaperLearner(
             variant(name, architecture, 16, learning_rate=0.005, epochs=8), documents, VECTORS
         )
