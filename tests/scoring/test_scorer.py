@@ -15,7 +15,7 @@ from rst_coherence.scoring.explain import passage_gains
 from rst_coherence.scoring.rater import Rater
 from tests.samples import make_settings, only, prepare, train_all, write_csv
 
-CHOSEN = ["corpus.demo.passages=120", "train.seeds=2", "export.seeds=2", "model.hidden_size=16"]
+CHOSEN = ["corpus.demo.passages=300", "train.seeds=2", "export.seeds=2", "model.hidden_size=16"]
 OFF_TOPIC = "Whisk the eggs with sugar until the batter is pale and fluffy."
 
 
