@@ -28,7 +28,9 @@ services:
     <<: *study
     command: dask worker tcp://scheduler:8786 --nthreads 1 --memory-limit 0 --no-dashboard
     depends_on: [scheduler]
-    volumes: ["models:/root/.cache/huggingface"]
+    environment:
+      HF_HOME: /models
+    volumes: ["models:/models"]
 
 volumes:
   prefect:
