@@ -10,13 +10,14 @@ from prefect import flow
 from prefect.runtime import flow_run
 from prefect.states import Failed
 
+from flows.runtime.connection import ui_address
 from flows.runtime.launch import PARENT_VARIABLE
 
 
 @flow(name="study")
 def run(*arguments: str) -> Any:
     """Run every stage that is out of date."""
-    ui = os.environ["PREFECT_API_URL"].removesuffix("/api")
+    ui = ui_address(os.environ["PREFECT_API_URL"])
     print(f"Watch it at {ui}/runs/flow-run/{flow_run.id}", flush=True)
     # Stages say `python`, which must be this environment's.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])

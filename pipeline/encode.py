@@ -5,6 +5,7 @@ from typing import Any
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
 from rst_coherence.core.cache import Cache, code_fingerprint, fingerprint
+from rst_coherence.core.pretrained import ENCODER_CODE
 from rst_coherence.documents.table import read_documents
 from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
 from rst_coherence.encodings.table import ENCODINGS, Encoding
@@ -13,7 +14,7 @@ from rst_coherence.settings.schema import Settings
 
 def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     about = describe_encoder(settings.encoder)
-    identity = fingerprint(about, code_fingerprint("encodings", "core/packing.py"))
+    identity = fingerprint(about, code_fingerprint("encodings", *ENCODER_CODE))
     cache = Cache(paths.cache("encodings"))
 
     def key(units: Units) -> str:

@@ -13,7 +13,7 @@ from rst_coherence.workspace.requirements import unmet_requirements
 
 
 def preflight(settings: Settings, paths: Paths) -> dict[str, Any]:
-    if faults := [fault for fault in unmet_requirements(settings).values() if fault]:
+    if faults := list(filter(None, unmet_requirements(settings, fetch_glove=True).values())):
         raise UnavailableError("\n".join(dict.fromkeys(faults)))
     # Always the same, so that checking again reruns nothing else.
     write_text(paths.corpus.with_name("preflight.txt"), "ready\n")

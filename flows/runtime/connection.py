@@ -53,6 +53,11 @@ def connect() -> str:
     return api
 
 
+def ui_address(api: str) -> str:
+    """Another server may be of any version, but our own has Prefect's newer interface."""
+    return api.removesuffix("/api") + "/v2" * (api == _address())
+
+
 def _is_running() -> bool:
     with suppress(Timeout), FileLock(RUNNING_LOCK, timeout=0):
         return False

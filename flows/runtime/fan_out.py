@@ -14,7 +14,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from flows.runtime.cluster import ClusterPool
 from flows.runtime.progress import Progress
 from pipeline.fan_out import Work
-from rst_coherence.core.workers import ProcessPool, default_workers
+from rst_coherence.core.workers import ProcessPool, pool_size
 from rst_coherence.settings.load import load_settings
 
 _TASKS_A_WORKER = 20  # the server records many small tasks slowly
@@ -32,7 +32,7 @@ def fan_out(work: Work) -> None:
     if compute.scheduler:
         pool = ClusterPool(work.job, compute.scheduler)
     else:
-        pool = ProcessPool(work.job, min(compute.workers or default_workers(), len(chunks)))
+        pool = ProcessPool(work.job, pool_size(compute.workers, len(chunks)))
     _run_batches(work, pool.run, pool.size, pool.close)
 
 

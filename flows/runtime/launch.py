@@ -1,5 +1,6 @@
 """Starting a flow from the command line, under a parent run if there is one."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,9 +10,11 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from flows.runtime.connection import connect
+from flows.runtime.connection import connect, ui_address
+from flows.runtime.head_start import give_head_start
 from flows.runtime.leases import lease
 from rst_coherence.core.errors import UnavailableError
+from rst_coherence.core.workers import collect_seldom
 from rst_coherence.settings.load import load_settings
 
 PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"
@@ -19,17 +22,20 @@ PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"
 
 def launch(name: str, *arguments: str) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    collect_seldom()
     if name != "ui":
-        load_settings()  # a mistyped key should not wait for a server
+        settings = load_settings()  # a mistyped key should not wait for a server
+        give_head_start(settings, name, *arguments)
     with lease() as note:
         api = connect()
         if name == "ui":
-            print(f"Prefect UI: {api.removesuffix('/api')}/runs (Ctrl-C to stop)", flush=True)
+            print(f"Prefect UI: {ui_address(api)}/runs (Ctrl-C to stop)", flush=True)
             while True:
                 time.sleep(3600)
         flow = getattr(import_module(f"flows.{name}"), name)
         if not _run(flow, arguments, note, api):
             sys.exit(1)
+    gc.freeze()  # or Python would spend a second collecting on its way out
 
 
 def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:

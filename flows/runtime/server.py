@@ -3,6 +3,7 @@
 It listens on loopback, and stops once no process has held a lease for a while.
 """
 
+import gc
 import os
 import socket
 import threading
@@ -44,6 +45,7 @@ def serve() -> None:
     }
     ADDRESS_FILE.write_text(f"{origin}/api")
 
+    gc.set_threshold(50_000)  # starting makes a great many objects
     import uvicorn
     from prefect.server.api.server import create_app
 

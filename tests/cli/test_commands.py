@@ -78,7 +78,9 @@ def test_doctor_use_and_cache(tmp_path, monkeypatch):
     assert all(
         advice in done.stdout for advice in ("GCDC-corpus", "DOCKER_HOST", "vectors.download")
     )
-    run("use", "demo")
+    run("use", "demo", "--set", "vectors.source=glove", "--set", "vectors.download=true")
+    assert "ok       word vectors (glove, fetched by `dvc repro`)" in run("doctor").stdout
+    run("use", "demo", "--set", "vectors.download=false")
     assert run("doctor").exit_code == 0
     Cache(tmp_path / "study/.rst-coherence/cache/seeds").put("abcd", b"run")
     assert "1 entries" in run("cache", "--prune", "1").stdout

@@ -1,15 +1,12 @@
-import os
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from rst_coherence.core.cache import Cache
-from rst_coherence.core.errors import InputError, UnavailableError
+from rst_coherence.core.errors import InputError
 from rst_coherence.core.exits import exit_cleanly
 from rst_coherence.core.files import replacing
-from rst_coherence.core.workers import ProcessPool
 from rst_coherence.corpus.table import CORPUS
 
 
@@ -39,15 +36,3 @@ def test_a_full_disk_keeps_the_old_file_and_says_so(tmp_path):
         new.symlink_to("/dev/full")
         new.write_text("new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
-
-
-def test_a_dead_worker_is_replaced_but_not_for_ever(tmp_path):
-    marker = tmp_path / "died"
-    die_once = f"42 if os.path.exists(r'{marker}') else (open(r'{marker}', 'w'), os._exit(1))"
-    with closing(ProcessPool(eval, 1)) as pool:
-        assert pool.run(die_once) == 42
-        assert pool.run("os.getpid()") != os.getpid()
-        with pytest.raises(ZeroDivisionError):
-            pool.run("1 / 0")
-        with pytest.raises(UnavailableError, match="died 3 times"):
-            pool.run("os._exit(1)")

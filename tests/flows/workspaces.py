@@ -78,7 +78,7 @@ def prefect_ui(folder):
     """Yields a function that lists flow_runs, task_runs or artifacts."""
     with start(folder, "rst-coherence ui") as process:
         try:
-            origin = re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0]
+            origin = re.search(r"(http://127.0.0.1:\d+)/v2/", process.stdout.readline())[1]
             yield lambda kind: request(f"{origin}/api", f"{kind}/filter", {})
         finally:
             process.terminate()

@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from rst_coherence import Edu, Node, RstCoherenceError, Tree, parse
-from rst_coherence.core.packing import encode_separately
-from rst_coherence.core.pretrained import MINILM, load_encoder
 from rst_coherence.parsers.builtin.backend import WEIGHTS, BuiltinParser
 from rst_coherence.parsers.builtin.decoding import best_tree, span_probabilities
+from rst_coherence.parsers.builtin.network import WIDTH, BiLstm
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.treebank.commands import evaluate, retrain
@@ -58,11 +57,13 @@ def test_a_tree_does_not_depend_on_its_batch_and_failures_have_reasons():
         parse("a " * 30_001)
 
 
-def test_packed_sequences_are_encoded_as_if_alone():
-    model, sequences = load_encoder(MINILM)[1], [[101, 2000, 102], [101, 3000, 3001, 102]]
-    for sequence, states in zip(sequences, encode_separately(model, sequences, [6]), strict=True):
-        alone = model(torch.tensor([sequence])).last_hidden_state[0]
-        torch.testing.assert_close(states[:, 0], alone, atol=1e-4, rtol=0)
+@pytest.mark.parametrize("length", [1, 40])
+def test_the_compiled_lstm_is_the_one_that_was_trained(length):
+    torch.manual_seed(0)
+    layer, rows = BiLstm().eval(), 4 * torch.randn(length, WIDTH)
+    with torch.inference_mode():
+        compiled = layer(rows, [length])
+    torch.testing.assert_close(compiled, layer(rows, [length]), atol=1e-4, rtol=0)
 
 
 def every_tree(start, end):

@@ -65,7 +65,7 @@ def doctor() -> None:
     from rst_coherence.workspace.requirements import unmet_requirements
 
     with chdir(_require_workspace()):
-        faults = unmet_requirements(load_settings())
+        faults = unmet_requirements(load_settings(), fetch_glove=False)
     for name, fault in faults.items():
         print(f"MISSING  {name}: {fault}" if fault else f"ok       {name}")
     raise typer.Exit(any(faults.values()))

@@ -8,6 +8,7 @@ from rst_coherence.core.errors import UnavailableError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+ENCODER_CODE = ("core/bert.py", "core/frozen.py")  # for cache keys
 _FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt"]
 
 
@@ -38,16 +39,11 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
     )
 
 
-def load_encoder(name: str, revision: str | None = None) -> tuple[Any, Any]:
-    """A `tokenizers.Tokenizer` that neither pads nor truncates, and the frozen model."""
-    folder = encoder_folder(name, revision)
+def load_tokenizer(folder: Path) -> Any:
+    """A `tokenizers.Tokenizer` that neither pads nor truncates."""
     from tokenizers import Tokenizer
-    from transformers import AutoModel
-    from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    return tokenizer, AutoModel.from_pretrained(folder).eval().requires_grad_(False)
+    return tokenizer

@@ -1,12 +1,15 @@
 """A pool of one-thread worker processes that survives the loss of any of them."""
 
+import gc
+import math
 import multiprocessing
 import os
 import pickle
 import signal
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from multiprocessing.connection import Connection
 from queue import LifoQueue
 from typing import Any
@@ -18,13 +21,43 @@ from rst_coherence.core.errors import UnavailableError
 ATTEMPTS = 3
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 _BYTES_A_WORKER = 2**30
+_FEW_ROUNDS = 4
+_started_early: list[tuple[Any, Any]] = []
 
 
 def default_workers() -> int:
     """One a core that this process may use, while memory allows."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().available // _BYTES_A_WORKER))
+    return min(cores or 1, _memory_allows())
+
+
+def pool_size(chosen: int | None, units: int | None = None) -> int:
+    """The user's choice, or one a core. A few long units get more, so that no core ends idle."""
+    size = chosen or default_workers()
+    if units is None:
+        return size
+    if not chosen and size < units <= _FEW_ROUNDS * size:
+        return min(math.ceil(units / (units // size)), _memory_allows())
+    return min(size, units)
+
+
+def _memory_allows() -> int:
+    return max(1, psutil.virtual_memory().available // _BYTES_A_WORKER)
+
+
+def start_early(count: int, modules: Sequence[str]) -> None:
+    """Start workers that import these modules now, for the next pool to take over."""
+    _started_early.extend(_spawn(modules) for _ in range(count))
+
+
+def _spawn(modules: Sequence[str] = ()) -> tuple[Any, Any]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, modules), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours
 
 
 class ProcessPool:
@@ -72,24 +105,23 @@ class ProcessPool:
                 process.join()
 
     def _start(self) -> Any:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
         with self._lock:
             if self._closed:
                 raise UnavailableError("The work was stopped.")
-            process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            process.start()
+            process, connection = _started_early.pop() if _started_early else _spawn()
             self._processes.append(process)
-        theirs.close()
-        ours.send_bytes(self._job)
-        return ours
+        connection.send_bytes(self._job)
+        return connection
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner ends its workers itself
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Set before the job's imports. One thread also keeps sums in one order on every run.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    collect_seldom()
+    for module in modules:
+        import_module(module)
     try:
         job = connection.recv()
         from threadpoolctl import threadpool_limits
@@ -105,6 +137,11 @@ def _serve(connection: Connection) -> None:
             connection.send(reply)
     except (EOFError, ConnectionError):
         return
+
+
+def collect_seldom() -> None:
+    """Imports and corpora make millions of lasting objects, which the collector keeps walking."""
+    gc.set_threshold(200_000, 20, 20)
 
 
 def _exit_with_parent() -> None:

@@ -10,12 +10,12 @@ import numpy as np
 
 from rst_coherence.core.errors import SettingsError
 from rst_coherence.core.files import file_sha256
-from rst_coherence.core.pretrained import encoder_folder, load_encoder
+from rst_coherence.core.pretrained import encoder_folder, load_tokenizer
 from rst_coherence.documents.document import Document
 from rst_coherence.encodings.settings import EncoderSettings
 from rst_coherence.encodings.table import Encoding
 
-_PIECES_A_WINDOW = 254
+_PIECES_A_WINDOW = 510
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Encoder:
     def encode(self, units: Units) -> Encoding:
         import torch
 
-        from rst_coherence.core.packing import encode_separately
+        from rst_coherence.core.frozen import mean_rows
 
         tokenizer, model, (first, last) = self._loaded
         pieces = tokenizer.encode(units.text, add_special_tokens=False)
@@ -70,24 +70,26 @@ class Encoder:
                 range(start, end), max(1, -((start - end) // _PIECES_A_WINDOW))
             )
         ]
-        totals, top = [], []
-        for states in encode_separately(model, windows, range(model.config.num_hidden_layers + 1)):
-            totals.append(states[1:-1].sum(0))
-            top.append(states[1:-1, -1].clone())
-        pooled = [
-            torch.segment_reduce(torch.cat(top), "mean", offsets=torch.tensor(offsets), initial=0)
-            for offsets in (sentences, edus)
-        ]
-        document = torch.stack(totals).sum(0) / max(len(ids), 1)
+        sums, squares, peaks, top = [], [], [], []
+        for layers in model(windows):
+            states = torch.stack(layers)[:, 1:-1]  # layers x pieces x size
+            sums.append(states.sum(1))
+            squares.append(states.square().sum(1))
+            peaks.append(states.amax(1) if states.shape[1] else sums[-1])
+            top.append(states[-1].clone())
+        mean, square = (torch.stack(parts).sum(0) / max(len(ids), 1) for parts in (sums, squares))
+        spread = (square - mean**2).clamp(min=0).sqrt()
+        document = torch.cat([mean, spread, torch.stack(peaks).amax(0)])
+        pooled = [mean_rows(torch.cat(top), np.diff(at).tolist()) for at in (sentences, edus)]
         return Encoding(*(part.half().numpy() for part in (document, *pooled)))
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, tuple[int, int]]:
-        tokenizer, model = load_encoder(self.settings.name, self.revision)
-        layers = getattr(getattr(model, "encoder", None), "layer", None)
-        if layers is None or not hasattr(model, "embeddings"):
-            raise SettingsError(f"encoder.name: {self.settings.name} is not a BERT-style encoder.")
-        model.encoder.layer = layers[: self.settings.layers]
-        model.config.num_hidden_layers = len(model.encoder.layer)
+        from rst_coherence.core.frozen import FrozenEncoder
+
+        folder = encoder_folder(self.settings.name, self.revision)
+        tokenizer = load_tokenizer(folder)
         markers = tokenizer.encode("").ids
-        return tokenizer, model, (markers[0], markers[-1])
+        if len(markers) != 2:
+            raise SettingsError(f"encoder.name: {self.settings.name} is not a BERT-style encoder.")
+        return tokenizer, FrozenEncoder(folder, self.settings.layers), tuple(markers)

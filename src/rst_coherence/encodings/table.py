@@ -20,12 +20,16 @@ ENCODINGS = TableFormat(
         [("size", pa.int32()), *((n, pa.binary()) for n in ("document", "sentences", "edus"))]
     ),
 )
+POOLINGS = 3
 _HALF = np.dtype("<f2")
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """Mean states: of the document in each layer, and of each sentence and EDU in the last."""
+    """The last layer's mean state for each sentence and EDU.
+
+    `document` has every layer's mean state, then their standard deviations, then their maxima.
+    """
 
     document: NDArray[np.float16]
     sentences: NDArray[np.float16]

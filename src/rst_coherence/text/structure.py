@@ -1,7 +1,7 @@
 """Paragraphs, sentences and words. Spans are (start, end) character offsets."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
@@ -16,6 +16,9 @@ _ABBREVIATIONS = (
 )
 _TREEBANK_QUOTES = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
 _WORDS = NLTKWordTokenizer()
+_PLAIN_WORD = r"(?!(?i:cannot|gimme|gonna|gotta|lemme|wanna))[A-Za-z]+"
+_PLAIN_RUN = re.compile(rf"(?<!\S){_PLAIN_WORD}(?: {_PLAIN_WORD})*(?=,? |[,.] ?\Z|\Z)")
+_RUN = "\u01c2"  # a letter that English has no use for
 
 
 @cache
@@ -41,5 +44,19 @@ def sentence_spans(text: str) -> list[list[Span]]:
 
 
 def words(sentence: str) -> list[str]:
-    """Treebank-style tokens, punctuation included."""
-    return list(_WORDS.tokenize(sentence.translate(_TREEBANK_QUOTES)))
+    """Treebank-style tokens, punctuation included.
+
+    The tokeniser is slow, and leaves plain words alone. So each run of them is shown to it as one
+    letter, and what remains has usually been met before.
+    """
+    plain = sentence.translate(_TREEBANK_QUOTES)
+    if _RUN in plain:
+        return list(_WORDS.tokenize(plain))
+    runs = iter(_PLAIN_RUN.findall(plain))
+    tokens = _tokenise(_PLAIN_RUN.sub(_RUN, plain))
+    return [word for t in tokens for word in (next(runs).split() if t == _RUN else [t])]
+
+
+@lru_cache(2**14)
+def _tokenise(outline: str) -> tuple[str, ...]:
+    return tuple(_WORDS.tokenize(outline))

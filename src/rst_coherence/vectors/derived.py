@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from rst_coherence.core.pretrained import MINILM, encoder_folder
+from rst_coherence.core.pretrained import MINILM, encoder_folder, load_tokenizer
 from rst_coherence.vectors.table import WordVectors
 
 SIZE = 300
@@ -22,16 +22,13 @@ _LENGTH = 6.0  # about that of a GloVe vector, so that the same learning rates s
 @cache
 def _pieces() -> tuple[Tokenizer, NDArray[np.float64]]:
     folder = encoder_folder(MINILM)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
     with safe_open(folder / "model.safetensors", "numpy") as weights:
         table = weights.get_tensor("embeddings.word_embeddings.weight").astype(np.float64)
     table -= table.mean(axis=0)
     axes = np.linalg.eigh(table.T @ table).eigenvectors[:, ::-1][:, :SIZE]
     # An eigenvector's sign is arbitrary, and must not differ between machines.
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(SIZE)])
-    return tokenizer, table @ axes
+    return load_tokenizer(folder), table @ axes
 
 
 def derive_vectors(words: Sequence[str]) -> WordVectors:

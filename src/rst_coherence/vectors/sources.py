@@ -31,10 +31,11 @@ def describe_vectors(settings: VectorSettings) -> dict[str, str]:
     return {"source": "encoder", "name": f"derived from {MINILM}", "fingerprint": MINILM_REVISION}
 
 
-def check_vectors(settings: VectorSettings) -> None:
-    """Make sure of the source before any long work, downloading what the settings ask for."""
+def check_vectors(settings: VectorSettings, fetch: bool = True) -> None:
+    """Make sure of the source. A download that the settings ask for is made only with `fetch`."""
     if settings.source == "glove":
-        check_glove(glove_file(settings))
+        if fetch or settings.path != NO_PATH or not settings.download:
+            check_glove(glove_file(settings))
     elif settings.path != NO_PATH or settings.download:
         raise SettingsError(
             "vectors.path or vectors.download is set, but vectors.source is encoder. Set the "

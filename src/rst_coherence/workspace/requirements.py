@@ -14,12 +14,14 @@ from rst_coherence.settings.schema import Settings
 from rst_coherence.vectors.sources import check_vectors
 
 
-def unmet_requirements(settings: Settings) -> dict[str, str | None]:
+def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str | None]:
     """For each requirement, what is wrong and how to mend it, or None."""
+    vectors = settings.vectors
+    source = vectors.source + ", fetched by `dvc repro`" * (vectors.download and not fetch_glove)
     checks: dict[str, Callable[[], object]] = {
         f"corpus ({settings.corpus.path})": lambda: _check_corpus(settings),
         f"parser ({settings.parser.backend})": lambda: _check_parser(settings),
-        f"word vectors ({settings.vectors.source})": lambda: check_vectors(settings.vectors),
+        f"word vectors ({source})": lambda: check_vectors(vectors, fetch_glove),
         f"encoder ({settings.encoder.name})": lambda: encoder_folder(settings.encoder.name),
     }
     if any(settings.variant(name).train.device == "cuda" for name in settings.variants):

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rst_coherence.documents.document import Document
-from rst_coherence.encodings.table import Encoding
+from rst_coherence.encodings.table import POOLINGS, Encoding
 from rst_coherence.models.extended.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.extended.signals import local_signals, surface_signals, tree_signals
 from rst_coherence.training.learner import Rows, Weights
 from rst_coherence.training.losses import Floats, loss_and_gradient, make_targets, to_probabilities
 from rst_coherence.training.settings import Variant
 
-_LAYER_GROUPS = 3
 _INNER_FOLDS = 5
 _RIDGE_PENALTIES = np.logspace(1.5, 5.5, 13)
 _SIGNAL_PENALTIES = (3.0, 20.0, 120.0, 700.0, 4000.0)
@@ -34,15 +33,14 @@ class EncoderLearner:
         self._scores = np.array([document.score for document in documents], float)
         states, signals = [], []
         for document, encoding in zip(documents, encodings, strict=True):
-            layers = encoding.document.astype(np.float32)
-            groups = np.array_split(layers, min(_LAYER_GROUPS, len(layers)))
-            states.append(np.array([group.mean(0) for group in groups], np.float16))
+            pooled = np.array(np.split(encoding.document, POOLINGS), np.float32)
+            states.append(pooled[:, pooled.shape[1] // 2 :].mean(1).astype(np.float16))
             surface = surface_signals(document)
             row = surface + local_signals(encoding)
             signals.append(
                 row + (tree_signals(document, encoding, variant) if variant.tree else [])
             )
-        self.states = np.stack(states, 1)  # layer groups x documents x size
+        self.states = np.stack(states, 1)  # poolings x documents x size
         self.signals = np.array(signals, float)
         self._surface = self.signals[:, : len(surface)]
 

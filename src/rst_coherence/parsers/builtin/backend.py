@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rst_coherence.core.cache import code_fingerprint
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.files import file_sha256
-from rst_coherence.core.pretrained import MINILM, MINILM_REVISION, encoder_folder
+from rst_coherence.core.pretrained import ENCODER_CODE, MINILM, MINILM_REVISION, encoder_folder
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.trees.tree import Tree
@@ -31,7 +31,7 @@ class BuiltinParser:
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        code = code_fingerprint("parsers/builtin", "text/structure.py", "core/packing.py")
+        code = code_fingerprint("parsers/builtin", "text/structure.py", *ENCODER_CODE)
         return {
             "backend": "builtin",
             "weights": file_sha256(self._weights)[:16],

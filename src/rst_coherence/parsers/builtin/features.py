@@ -1,14 +1,15 @@
 """The frozen encoder's view of each token."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rst_coherence.core.packing import encode_separately
-from rst_coherence.core.pretrained import MINILM, load_encoder
+from rst_coherence.core.frozen import FrozenEncoder, mean_rows
+from rst_coherence.core.pretrained import MINILM, encoder_folder, load_tokenizer
 from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
 
 LAYERS = (2, 4, 6)
@@ -29,7 +30,9 @@ class Features:
 
 class TokenEncoder:
     def __init__(self, revision: str) -> None:
-        self._tokenizer, self._model = load_encoder(MINILM, revision)
+        folder = encoder_folder(MINILM, revision)
+        self._tokenizer, self._model = load_tokenizer(folder), FrozenEncoder(folder)
+        self._pieces = lru_cache(2**15)(self._split)
         self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
 
     def __call__(self, tokens: Tokens) -> Features:
@@ -45,16 +48,13 @@ class TokenEncoder:
         ]
         sequences = [[self._first, *(p for ids in w for p in ids), self._last] for w in windows]
         rows = []
-        encoded = encode_separately(self._model, sequences, LAYERS)
-        for window, states in zip(windows, encoded, strict=True):
-            lengths = torch.tensor([len(ids) for ids in window])
-            rows.append(
-                torch.segment_reduce(states[1:-1].flatten(1), "mean", lengths=lengths).half()
-            )
+        for window, layers in zip(windows, self._model(sequences), strict=True):
+            states = torch.cat([layers[layer][1:-1] for layer in LAYERS], 1)
+            rows.append(mean_rows(states, [len(ids) for ids in window]).half())
         arrays = (tokens.boundaries, tokens.shapes, tokens.buckets)
         return Features(torch.cat(rows), *map(torch.from_numpy, arrays))
 
-    def _pieces(self, word: str) -> list[int]:
+    def _split(self, word: str) -> list[int]:
         plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")
         ids = self._tokenizer.encode(plain, add_special_tokens=False).ids
         return list(ids[:_PIECES_A_TOKEN] or [self._tokenizer.token_to_id("[UNK]")])

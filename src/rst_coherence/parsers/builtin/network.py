@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from rst_coherence.parsers.builtin.features import ENCODER_SIZE, LAYERS, Features
+from rst_coherence.parsers.builtin.recurrence import run_lstm
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, SENTENCE, SHAPES, WORD_BUCKETS
 from rst_coherence.trees.tree import RELATIONS, Nuclearity
 
@@ -31,6 +32,9 @@ class BiLstm(nn.Module):
 
     def forward(self, rows: Tensor, lengths: list[int]) -> Tensor:
         """`rows` (items x width) holds the sequences end to end; so does the result."""
+        if len(lengths) == 1 and torch.is_inference_mode_enabled():
+            ways = run_lstm(self.forwards, rows, False), run_lstm(self.backwards, rows, True)
+            return self.norm(rows + 2 * torch.cat(ways, 1))
         order = torch.arange(len(rows)).split(lengths)
         real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
         ahead = pad_sequence(list(order), batch_first=True)

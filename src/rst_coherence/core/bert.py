@@ -1,0 +1,91 @@
+"""Frozen BERT and RoBERTa on a CPU, for many sequences of unequal length.
+
+The sequences are laid end to end, so nothing is spent on padding. Importing `transformers`, which
+the tests compare this with, would also cost every worker and command several seconds.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from safetensors import safe_open
+from torch import Tensor
+
+_PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
+_OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
+Pair = tuple[Tensor, Tensor]  # a weight and its bias
+
+
+def is_plain_bert(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") in _PREFIXES
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+class Bert:
+    def __init__(self, folder: Path, config: Mapping[str, Any], layers: int | None) -> None:
+        self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+        with safe_open(folder / "model.safetensors", "pt") as file:
+            prefix = _PREFIXES[config["model_type"]]
+            names = {_plain_name(name, prefix): name for name in file.keys()}  # noqa: SIM118
+
+            def read(name: str) -> Tensor:
+                return file.get_tensor(names[name]).float()
+
+            def pair(*parts: str) -> Pair:
+                weight = torch.cat([read(f"{part}.weight") for part in parts])
+                return weight.t().contiguous(), torch.cat([read(f"{part}.bias") for part in parts])
+
+            self._words = read("embeddings.word_embeddings.weight")
+            # RoBERTa counts positions from past its padding index.
+            first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+            self._positions = read("embeddings.position_embeddings.weight")[first:]
+            self._positions = self._positions + read("embeddings.token_type_embeddings.weight")[0]
+            self._first_norm = pair("embeddings.LayerNorm")
+            kept = range(config["num_hidden_layers"])[:layers]
+            self._layers = [
+                (
+                    pair(*(f"{at}.attention.self.{part}" for part in ("query", "key", "value"))),
+                    pair(f"{at}.attention.output.dense"),
+                    pair(f"{at}.attention.output.LayerNorm"),
+                    pair(f"{at}.intermediate.dense"),
+                    pair(f"{at}.output.dense"),
+                    pair(f"{at}.output.LayerNorm"),
+                )
+                for at in (f"encoder.layer.{number}" for number in kept)
+            ]
+
+    def __call__(self, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
+        """The embeddings and each layer's states (pieces x size), as if each were encoded alone."""
+        lengths = [len(sequence) for sequence in sequences]
+        rows = self._words[[piece for sequence in sequences for piece in sequence]]
+        rows += torch.cat([self._positions[:length] for length in lengths])
+        states = [self._norm(self._first_norm, rows)]
+        for into_heads, from_heads, middle_norm, widen, narrow, last_norm in self._layers:
+            parts = _linear(into_heads, states[-1]).split(lengths)
+            rows = _linear(from_heads, torch.cat([self._attend(part) for part in parts]))
+            rows = self._norm(middle_norm, rows.add_(states[-1]))
+            hidden = torch.ops.aten.gelu_(_linear(widen, rows))
+            states.append(self._norm(last_norm, _linear(narrow, hidden).add_(rows)))
+        return states
+
+    def _attend(self, rows: Tensor) -> Tensor:
+        query, key, value = rows.view(1, len(rows), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+        return F.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
+
+    def _norm(self, layer: Pair, rows: Tensor) -> Tensor:
+        return F.layer_norm(rows, rows.shape[1:], *layer, self._epsilon)
+
+
+def _linear(layer: Pair, rows: Tensor) -> Tensor:
+    return torch.mm(rows, layer[0]).add_(layer[1])
+
+
+def _plain_name(name: str, prefix: str) -> str:
+    for old, new in _OLD_NAMES.items():
+        name = name.replace(old, new)
+    return name.removeprefix(prefix)
