@@ -8,7 +8,9 @@ def give_head_start(settings: Settings, stage: str, *arguments: str) -> None:
     if settings.compute.scheduler:
         return
     units, modules = None, []
-    if stage == "parse" and settings.parser.backend == "builtin":
+    if stage == "preflight":  # it mostly waits for the server; what is compiled by then is kept
+        units, modules = 1, ["models.paper.engine.warm_up:compile_kernels"]
+    elif stage == "parse" and settings.parser.backend == "builtin":
         modules = ["parsers.builtin.model"]
     elif stage == "encode":
         modules = ["core.frozen", "encodings.encoder"]
@@ -18,5 +20,5 @@ def give_head_start(settings: Settings, stage: str, *arguments: str) -> None:
         if variant.family == "paper" and variant.train.engine == "compiled":
             modules.append("models.paper.engine.trainer")
     if modules:
-        names = [f"rst_coherence.{module}" for module in modules]
+        names = [f"rst_coherence.{name}" for name in modules]
         start_early(pool_size(settings.compute.workers, units), names)

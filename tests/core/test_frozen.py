@@ -5,7 +5,7 @@ from transformers import AutoConfig, AutoModel
 from rst_coherence.core.frozen import FrozenEncoder, mean_rows
 from rst_coherence.core.pretrained import MINILM, encoder_folder
 
-SEQUENCES = [[5, 9, 7], list(range(10, 70)), [8], *([[6, 11] * 30] * 13)]  # more than one pass
+SEQUENCES = [[5, 9, 7], list(range(10, 70)) * 2, [8], *([[6, 11] * 30] * 13)]  # more than one pass
 
 
 def assert_as_transformers(folder, layers):

@@ -15,6 +15,7 @@ from torch import Tensor
 
 _PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
 _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
+_SHORT = 100  # PyTorch's fused attention is the slower below this many pieces
 Pair = tuple[Tensor, Tensor]  # a weight and its bias
 
 
@@ -67,15 +68,19 @@ class Bert:
         states = [self._norm(self._first_norm, rows)]
         for into_heads, from_heads, middle_norm, widen, narrow, last_norm in self._layers:
             parts = _linear(into_heads, states[-1]).split(lengths)
-            rows = _linear(from_heads, torch.cat([self._attend(part) for part in parts]))
+            rows = _linear(from_heads, torch.cat([self._attend(p) for p in parts]).flatten(1))
             rows = self._norm(middle_norm, rows.add_(states[-1]))
             hidden = torch.ops.aten.gelu_(_linear(widen, rows))
             states.append(self._norm(last_norm, _linear(narrow, hidden).add_(rows)))
         return states
 
     def _attend(self, rows: Tensor) -> Tensor:
-        query, key, value = rows.view(1, len(rows), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-        return F.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
+        """The result is pieces x heads x size of a head."""
+        query, key, value = parts = rows.view(len(rows), 3, self._heads, -1).permute(1, 2, 0, 3)
+        if len(rows) > _SHORT:
+            return F.scaled_dot_product_attention(*parts[:, None])[0].transpose(0, 1)
+        scores = torch.bmm(query, key.mT).mul_(query.shape[2] ** -0.5)
+        return torch.bmm(scores.softmax(2), value).transpose(0, 1)
 
     def _norm(self, layer: Pair, rows: Tensor) -> Tensor:
         return F.layer_norm(rows, rows.shape[1:], *layer, self._epsilon)

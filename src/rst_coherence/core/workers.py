@@ -9,8 +9,9 @@ import signal
 import threading
 import traceback
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
 from queue import LifoQueue
 from typing import Any
 
@@ -46,15 +47,15 @@ def _memory_allows() -> int:
     return max(1, psutil.virtual_memory().available // _BYTES_A_WORKER)
 
 
-def start_early(count: int, modules: Sequence[str]) -> None:
-    """Start workers that import these modules now, for the next pool to take over."""
-    _started_early.extend(_spawn(modules) for _ in range(count))
+def start_early(count: int, preparations: Sequence[str]) -> None:
+    """Start workers for the next pool, which import each `module` or call `module:function`."""
+    _started_early.extend(_spawn(preparations) for _ in range(count))
 
 
-def _spawn(modules: Sequence[str] = ()) -> tuple[Any, Any]:
+def _spawn(preparations: Sequence[str] = ()) -> tuple[Any, Any]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs, modules), daemon=True)
+    process = context.Process(target=_serve, args=(theirs, preparations), daemon=True)
     process.start()
     theirs.close()
     return process, ours
@@ -114,14 +115,16 @@ class ProcessPool:
         return connection
 
 
-def _serve(connection: Connection, modules: Sequence[str]) -> None:
+def _serve(connection: Connection, preparations: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner ends its workers itself
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Set before the job's imports. One thread also keeps sums in one order on every run.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     collect_seldom()
-    for module in modules:
-        import_module(module)
+    for name in preparations:
+        with suppress(Exception):  # the job meets the same fault, and reports it
+            if callable(found := resolve_name(name)):
+                found()
     try:
         job = connection.recv()
         from threadpoolctl import threadpool_limits

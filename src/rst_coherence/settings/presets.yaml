@@ -30,7 +30,7 @@ gcdc:
   train.seeds: 1000
   train.learning_rate: 0.0001
   encoder.name: FacebookAI/roberta-base
-  encoder.layers: 10
+  encoder.layers: 9
   encoder.sentences_in_context: true
   variants.encoder.loss: mse
   variants.encoder_rst.loss: mse
@@ -47,7 +47,7 @@ ellipse:
   train.seeds: 3
   train.learning_rate: 0.0001
   encoder.name: FacebookAI/roberta-base
-  encoder.layers: 10
+  encoder.layers: 9
   encoder.sentences_in_context: true
   variants.encoder.loss: mse
   variants.encoder_rst.loss: mse

@@ -27,7 +27,7 @@ def retrain(gum: Path, out: Path, epochs: int) -> None:
         documents = encode_documents(gold, TokenEncoder(MINILM_REVISION))
         progress.update(bar, description="Training")
         networks = [
-            train_network(documents, seed, epochs, lambda *_: progress.advance(bar))
+            train_network(documents, seed, epochs, lambda: progress.advance(bar))
             for seed in range(_NETWORKS)
         ]
     save_networks(out, networks)

@@ -9,7 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from rst_coherence.parsers.builtin.network import WIDTH, Network, make_layout
+from rst_coherence.parsers.builtin.layout import make_layout
+from rst_coherence.parsers.builtin.network import WIDTH, Network
 from rst_coherence.treebank.examples import TAG_SLOTS, EncodedDocument, Example, epoch_batches
 
 _LEARNING_RATE = 2e-3
@@ -41,7 +42,7 @@ class Objective(nn.Module):
         layout = make_layout(batch.features, starts, lengths)
         edus = network.read_edus(tokens, starts, lengths, layout, batch.edu_counts)
         gold = batch.nodes[:, :3].T
-        hidden = network.labeller.hidden(network.labeller.project(edus), gold, layout.cues(*gold))
+        hidden = network.labeller.hidden(network.labeller.project(edus), layout.describe(*gold))
         loss += F.cross_entropy(network.labeller.output(hidden), batch.nodes[:, 3])
         loss += 0.5 * F.cross_entropy(self.fine_relation(hidden), batch.nodes[:, 4])
 
@@ -50,9 +51,8 @@ class Objective(nn.Module):
         points = start[:, None] + torch.arange(1, int((end - start).max()))
         possible = points < end[:, None]
         node = possible.nonzero()[:, 0]
-        candidates = torch.stack([start[node], points[possible], end[node]])
-        parts = network.splitter.project(edus)
-        scores = network.splitter(parts, candidates, layout.cues(*candidates))[:, 0]
+        candidates = layout.describe(start[node], points[possible], end[node])
+        scores = network.splitter(network.splitter.project(edus), candidates)[:, 0]
         table = torch.full(points.shape, -torch.inf).masked_scatter(possible, scores)
         return loss + 1.5 * F.cross_entropy(table, split - start - 1)
 
@@ -61,7 +61,7 @@ def train_network(
     documents: Sequence[EncodedDocument],
     seed: int,
     epochs: int,
-    after_epoch: Callable[[int, Network], None],
+    after_epoch: Callable[[], None],
 ) -> Network:
     """Returns a running average of the weights, which is steadier than the last of them."""
     torch.manual_seed(seed)
@@ -81,5 +81,5 @@ def train_network(
             nn.utils.clip_grad_norm_(objective.parameters(), 3.0, foreach=True)
             optimiser.step()
             average.update_parameters(objective.network)
-        after_epoch(epoch + 1, averaged)
+        after_epoch()
     return averaged

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 Split = tuple[int, int, int]
 # Scores an array of (start, split, end), 3 x splits.
@@ -48,7 +47,9 @@ def span_probabilities(chart: NDArray[np.float64]) -> NDArray[np.float64]:
     spans[0, size] = 1
     for width in range(size, 1, -1):
         start, split, end = _diagonal(size, width)
-        shares = spans[start, end] * softmax(chart[start, split, end], axis=1)
+        scores = chart[start, split, end]
+        odds = np.exp(scores - scores.max(1, keepdims=True))
+        shares = spans[start, end] * odds / odds.sum(1, keepdims=True)
         spans[start, split] += shares
         spans[split, end] += shares
     return spans
@@ -73,6 +74,7 @@ def best_tree(gains: NDArray[np.float64]) -> list[Split]:
     return splits
 
 
+@cache
 def _diagonal(size: int, width: int) -> tuple[NDArray[np.int64], ...]:
     """Every span of this width (a column), and its split points (a row each)."""
     start = np.arange(size - width + 1)[:, None]

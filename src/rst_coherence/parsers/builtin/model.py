@@ -10,7 +10,8 @@ from torch import Tensor
 
 from rst_coherence.parsers.builtin.decoding import decode
 from rst_coherence.parsers.builtin.features import Features
-from rst_coherence.parsers.builtin.network import LABELS, Network, make_layout
+from rst_coherence.parsers.builtin.layout import make_layout
+from rst_coherence.parsers.builtin.network import LABELS, Network
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, Tokens
 from rst_coherence.trees.tree import Edu, Node, Tree
 
@@ -46,14 +47,12 @@ def build_tree(
     splitters = [(network.splitter, network.splitter.project(rows)) for network, rows in units]
 
     def score(candidates: NDArray[np.int64]) -> NDArray[np.float32]:
-        splits = torch.from_numpy(candidates)
-        cues = layout.cues(*splits)
-        return _mean([scorer(parts, splits, cues) for scorer, parts in splitters])[:, 0].numpy()
+        splits = layout.describe(*torch.from_numpy(candidates))
+        return _mean([scorer(table, splits) for scorer, table in splitters])[:, 0].numpy()
 
     spans = decode(len(edus), score)
-    chosen = torch.tensor(spans).T
-    cues = layout.cues(*chosen)
-    votes = [n.labeller(n.labeller.project(rows), chosen, cues).softmax(1) for n, rows in units]
+    chosen = layout.describe(*torch.tensor(spans).T)
+    votes = [n.labeller(n.labeller.project(rows), chosen).softmax(1) for n, rows in units]
     labels = _mean(votes).argmax(1).tolist()
     return Tree(
         edus, tuple(Node(*s, *LABELS[label]) for s, label in zip(spans, labels, strict=True))

@@ -1,20 +1,30 @@
-"""A trained LSTM over one sequence. PyTorch takes three times as long when it has no batch."""
+"""A trained two-way LSTM over one sequence, for which PyTorch is slow."""
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from rst_coherence.core.kernels import compiler
+
 Matrix = NDArray[np.float32]
-_compiled = njit(cache=True, fastmath=True, error_model="numpy")
+_compiled = compiler("parsers/builtin/recurrence.py", fastmath=True)
 
 
-def run_lstm(lstm: nn.LSTM, rows: Tensor, reverse: bool) -> Tensor:
-    """The hidden state at each row (items x hidden size), which must be a multiple of four."""
-    inward, recurrent, *biases = (weight.detach() for weight in lstm.parameters())
-    gates = torch.mm(rows, inward.t()).add_(biases[0] + biases[1])
-    return torch.from_numpy(_recur(gates.numpy(), recurrent.t().contiguous().numpy(), reverse))
+class Recurrence:
+    """Both directions. Their hidden size must be a multiple of four."""
+
+    def __init__(self, forwards: nn.LSTM, backwards: nn.LSTM) -> None:
+        pairs = zip(forwards.parameters(), backwards.parameters(), strict=True)
+        inward, recurrent, *biases = (torch.stack(pair).detach() for pair in pairs)
+        self._inward, self._bias = inward.mT.contiguous(), (biases[0] + biases[1])[:, None]
+        self._recurrent = recurrent.mT.contiguous().numpy()
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        """The two hidden states at each row, side by side."""
+        gates = torch.bmm(rows.expand(2, -1, -1), self._inward).add_(self._bias).numpy()
+        ways = [_recur(gates[way], self._recurrent[way], bool(way)) for way in range(2)]
+        return torch.from_numpy(np.hstack(ways))
 
 
 @_compiled

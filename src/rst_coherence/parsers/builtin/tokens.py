@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +68,7 @@ def tokenise(text: str) -> Tokens:
     )
 
 
+@lru_cache(2**14)
 def _shape(word: str) -> int:
     """The encoder is uncased, so case reaches the parser only here."""
     tests = (

@@ -45,7 +45,7 @@ def project(x: Matrix, rows: Any, biases: int, weights: Matrix) -> Any:
         for j in range(size, depth):
             inputs[row, j] = j < size + biases
     y = zeros(len(rows), panels * PANEL)
-    add_product(inputs, weights, y, 0, len(rows))
+    add_product(inputs, weights, y, np.int64(0), len(rows))  # a literal would be compiled apart
     return inputs, y
 
 

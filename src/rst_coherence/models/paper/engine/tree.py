@@ -6,6 +6,8 @@ level `first_level` on. `inputs` has a row for each of them, with `label_gates` 
 
 from typing import Any
 
+import numpy as np
+
 from rst_coherence.models.paper.engine.products import Matrix, add_product, back_product, zeros
 from rst_coherence.models.paper.engine.simd import load, sigmoid, store, tanh
 from rst_coherence.models.paper.engine.target import LANES, PANEL, kernel
@@ -26,7 +28,7 @@ def tree_forward(
     gates, below = zeros(count, len(weights) * PANEL), zeros(count, weights.shape[1])
     first = count - len(inputs)
     for level in range(first_level, len(level_ends)):
-        start, end = level_ends[level - 1] if level else 0, level_ends[level]
+        start, end = level_ends[level - 1] if level else 0, np.int64(level_ends[level])
         if level:
             for node in range(start, end):
                 for side in range(2):
@@ -74,7 +76,7 @@ def tree_backward(
     size, first = states.shape[1] // 2, len(children) - len(d_inputs)
     d_below = zeros(level_ends[0], weights.shape[1])
     for level in range(len(level_ends) - 1, first_level - 1, -1):
-        start, end = level_ends[level - 1] if level else 0, level_ends[level]
+        start, end = level_ends[level - 1] if level else 0, np.int64(level_ends[level])
         for node in range(start, end):
             for j in range(0, size, LANES):
                 n = size - j
