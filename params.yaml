@@ -140,7 +140,7 @@ export:
 
 # Where work runs. This changes no result.
 compute:
-  # Worker processes or containers; null uses every core.
+  # Worker processes or containers; null keeps every core busy.
   workers: null
   # A Dask scheduler's address, such as tcp://127.0.0.1:8786.
   scheduler: null

@@ -24,9 +24,10 @@ def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
         cache.put(key(units), entry)
 
     documents = [Units.of(document) for document in read_documents(paths.trees)]
-    todo = [units for units in documents if cache.get(key(units)) is None]
+    distinct = dict.fromkeys(documents)
+    todo = [units for units in distinct if cache.get(key(units)) is None]
     job = Encoder(settings.encoder, about["revision"])
-    fan_out(Work("documents", job, todo, keep, len(documents) - len(todo), chunk_size=4))
+    fan_out(Work("documents", job, todo, keep, len(distinct) - len(todo), chunk_size=4))
     rows = (Encoding.from_bytes(cache.require(key(units))).to_row() for units in documents)
     ENCODINGS.write_rows(paths.vectors("extended"), rows, about)
     return {"documents": len(documents), "encoder": about["name"]}

@@ -22,9 +22,8 @@ from rst_coherence.training.learner import make_learner, read_inputs
 from rst_coherence.training.protocol import make_folds
 
 
-@threadpool_limits.wrap(
-    1
-)  # as in the train stage's workers, so that the same seed is the same model
+# One thread, as in the train stage's workers, so that the same seed is the same model.
+@threadpool_limits.wrap(1)
 def export(settings: Settings, paths: Paths) -> dict[str, Any]:
     name, seeds = settings.export.variant, range(settings.export.seeds)
     variant = settings.variant(name)

@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -26,19 +26,19 @@ def launch(name: str, *arguments: str) -> None:
     if name != "ui":
         settings = load_settings()  # a mistyped key should not wait for a server
         give_head_start(settings, name, *arguments)
-    with lease() as note:
+    with lease() as record:
         api = connect()
         if name == "ui":
             print(f"Prefect UI: {ui_address(api)}/runs (Ctrl-C to stop)", flush=True)
             while True:
                 time.sleep(3600)
         flow = getattr(import_module(f"flows.{name}"), name)
-        if not _run(flow, arguments, note, api):
+        if not _run(flow, arguments, record, api):
             sys.exit(1)
     gc.freeze()  # or Python would spend a second collecting on its way out
 
 
-def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:
+def _run(flow: Any, arguments: tuple[str, ...], record: Callable[[UUID], None], api: str) -> bool:
     import httpx
     from prefect import Task, get_client
     from prefect.exceptions import TerminationSignal
@@ -54,7 +54,7 @@ def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:
                 task: Any = Task(flow.fn, name=name)
                 parent_task = client.create_task_run(task, UUID(parent), name, name=name).id
             run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
-        note.write_text(str(run.id))
+        record(run.id)
         state: Any = run_flow(flow, run, parameters, return_type="state")
     except httpx.HTTPError as error:
         raise UnavailableError(
@@ -63,9 +63,7 @@ def _run(flow: Any, arguments: tuple[str, ...], note: Path, api: str) -> bool:
         ) from None
     except TerminationSignal:
         raise KeyboardInterrupt from None
-    if (
-        isinstance(error_or_result := state.result(raise_on_failure=False), Exception)
-        and state.data
-    ):
-        raise error_or_result
+    outcome = state.result(raise_on_failure=False)
+    if state.data and isinstance(outcome, Exception):
+        raise outcome
     return bool(state.is_completed())

@@ -8,7 +8,7 @@ import json
 import os
 import urllib.request
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,13 +23,18 @@ _CRASHED = {"state": {"type": "CRASHED", "message": "Its process was killed."}, 
 
 
 @contextmanager
-def lease() -> Iterator[Path]:
-    """Yields a file in which to note the flow run's id."""
+def lease() -> Iterator[Callable[[uuid.UUID], None]]:
+    """Yields a function that notes the flow run's id."""
     _LEASES.mkdir(parents=True, exist_ok=True)
     note = _LEASES / f"{uuid.uuid4().hex}.run"
+
+    def record(run: uuid.UUID) -> None:
+        with note.open("r+") as stream:
+            stream.write(str(run))
+
     with FileLock(note.with_suffix(".lock")):
-        note.touch()
-        yield note
+        note.write_text(str(uuid.UUID(int=0)))  # takes its space now, before there is a run to lose
+        yield record
         note.unlink()  # after an error it stays, so that the run's state is checked
     note.with_suffix(".lock").unlink(missing_ok=True)
 

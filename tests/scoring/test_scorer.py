@@ -92,6 +92,11 @@ def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_p
     )
 
 
+def test_one_text_is_not_taken_for_a_list_of_letters(paths):
+    with pytest.raises(RstCoherenceError, match="list of texts"):
+        Scorer(paths.root / "tfidf").score_all("One text.")
+
+
 def test_a_damaged_model_is_refused(paths, tmp_path):
     shutil.copytree(paths.root / "tfidf", tmp_path, dirs_exist_ok=True)
     (tmp_path / "weights.safetensors").write_bytes(b"cut")

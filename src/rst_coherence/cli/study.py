@@ -108,7 +108,7 @@ def cache(
     ] = None,
     kind: Annotated[str | None, typer.Option(help="Only parses, encodings or seeds.")] = None,
 ) -> None:
-    """Show or prune cached parses and seeds."""
+    """Show or prune cached parses, encodings and seeds."""
     kinds = ("parses", "encodings", "seeds")
     if kind not in (None, *kinds):
         raise InputError(f"--kind is one of {', '.join(kinds)}.")

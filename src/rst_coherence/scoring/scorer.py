@@ -19,6 +19,8 @@ class Scorer:
         return self.score_all([text])[0]
 
     def score_all(self, texts: Iterable[str]) -> list[Score]:
+        if isinstance(texts, str):
+            raise InputError("score_all takes a list of texts; for one text, call score.")
         documents = []
         for number, document in enumerate(self._rater.prepare(list(texts)), 1):
             if isinstance(document, Failure):

@@ -17,14 +17,8 @@ from rst_coherence.version import __version__
 # pyproject.toml puts the same paths in the wheel.
 TEMPLATE_PATHS = (
     *("pipeline", "flows", "docker", "inputs/demo", "inputs/none", "dvc.yaml", "params.yaml"),
-    *(
-        "constraints.txt",
-        ".gitignore",
-        ".gitattributes",
-        ".dvcignore",
-        ".dvc/config",
-        ".dvc/.gitignore",
-    ),
+    *("constraints.txt", ".gitignore", ".gitattributes", ".dvcignore"),
+    *(".dvc/config", ".dvc/.gitignore"),
 )
 # Commits with this subject hold the untouched template, and are the base for merging a newer one.
 _TEMPLATE_SUBJECT = "Add the template of rst-coherence"
