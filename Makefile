@@ -19,5 +19,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
+	.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dask,dev]'
+	@# pip would compile on one core, the packages' own tests too. A few files are not valid Python.
+	.venv/bin/python -m compileall -qq -j 0 -x '/tests?/|/transformers/models/' .venv/lib || true
 	touch $@
