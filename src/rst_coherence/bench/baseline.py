@@ -48,7 +48,7 @@ class RecursiveTree(nn.Module):
         (h_left, c_left), (h_right, c_right) = (self._state(shape, n, words) for n in (left, right))
         gates = [self.left[g](h_left) + self.right[g](h_right) for g in range(GATES)]
         if self.plan.label_count:
-            number = int(shape.labels[node, 0])
+            number = int(shape.label_sets[shape.label_set_of[node], 0])
             label = self.labels(torch.tensor([max(number, 0)]))
             inputs = [layer(label if number != NONE else 0 * label) for layer in self.inputs]
             gates = [gate + inputs[min(g, 3)] for g, gate in enumerate(gates)]

@@ -30,7 +30,13 @@ class Shape:
     children: Numbers  # nodes x 2
     level_ends: Numbers  # the first level is the leaves
     top: Numbers  # the root's two children
-    labels: Numbers  # nodes x labels a cell: the labels that feed each node's cell
+    label_sets: Numbers  # each distinct row of `labels`
+    label_set_of: Numbers  # for each node
+
+    @property
+    def labels(self) -> Numbers:
+        """Nodes x labels a cell: the labels that feed each node's cell."""
+        return self.label_sets[self.label_set_of]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +86,11 @@ def _shape(plan: Plan, tree: Tree) -> Shape:
     position = np.append(np.argsort(order), NONE).astype(np.int32)
     below = np.array(pairs)[order]
     feeding = order[:, None] if plan.architecture.labels_a_cell == 1 else below
+    label_sets, label_set_of = np.unique(labels[feeding], axis=0, return_inverse=True)
     return Shape(
         children=position[below],
         level_ends=np.bincount(heights).cumsum().astype(np.int32),
         top=position[list(pairs[-1])],
-        labels=labels[feeding],
+        label_sets=label_sets,
+        label_set_of=label_set_of.astype(np.int32),
     )

@@ -62,9 +62,10 @@ class RstRecursive(nn.Module):
         states = {NONE: (zero, zero)}
         if edus:
             states |= enumerate(final_state(self.edus, edu) for edu in word_vectors(edus, vectors))
+        labels = shape.labels.tolist()
         for node, (left, right) in enumerate(shape.children.tolist()):
             if left != NONE or self.plan.has_leaf_cells:
-                states[node] = self.cell(shape.labels[node].tolist(), states[left], states[right])
+                states[node] = self.cell(labels[node], states[left], states[right])
             elif not edus:
                 states[node] = states[NONE]
         return torch.cat([states[node][0] for node in shape.top.tolist()])

@@ -1,18 +1,18 @@
 """Layers over the kernels. `backward` undoes the last `forward` and takes the layer's Adam step."""
 
 import math
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from rst_coherence.models.paper.engine.lstm import lstm_backward, lstm_forward, schedule
+from rst_coherence.models.paper.engine.lstm import lstm_backward, lstm_forward
 from rst_coherence.models.paper.engine.products import (
     BETA1,
     BETA2,
     EPSILON,
     Matrix,
     adam_step,
-    back_product,
+    back_project,
     padded,
     project,
     zeros,
@@ -26,6 +26,11 @@ from rst_coherence.training.learner import Weights
 _HUGE_PAGE, _BLOCK = 2**21, 2**22  # in bytes, and in floats
 
 
+@lru_cache(64)
+def first_rows(count: int) -> Numbers:
+    return np.arange(count, dtype=np.int32)
+
+
 class Parameters:
     """Hands the named weights out to layers, and keeps Adam's clock."""
 
@@ -33,7 +38,7 @@ class Parameters:
         self.initial, self._learning_rate = weights, learning_rate
         self.layers: list[Linear] = []
         self._steps, self._spare = 0, np.empty(0, np.float32)
-        self.step_size = self.epsilon = 0.0
+        self.clock = (0.0, 0.0)
 
     def allocate(self, size: int) -> Matrix:
         """Zeros from a large block, for which numpy asks for huge pages: every step walks them."""
@@ -47,8 +52,8 @@ class Parameters:
     def tick(self) -> None:
         self._steps += 1
         correction = math.sqrt(1 - BETA2**self._steps)
-        self.step_size = self._learning_rate * correction / (1 - BETA1**self._steps)
-        self.epsilon = EPSILON * correction
+        step_size = self._learning_rate * correction / (1 - BETA1**self._steps)
+        self.clock = (step_size, EPSILON * correction)
 
 
 class Linear:
@@ -75,24 +80,17 @@ class Linear:
 
     def forward(self, x: Matrix, rows: Numbers | None = None) -> Matrix:
         """Of `x[rows]`, if they are given."""
-        rows = np.arange(len(x), dtype=np.int32) if rows is None else rows
+        rows = first_rows(len(x)) if rows is None else rows
         x = np.ascontiguousarray(x, np.float32)
         self._x, y = project(x, rows, len(self._biases), self.packed)
         return y
 
     def backward(self, dy: Matrix, to_inputs: bool = True) -> Matrix:
-        if dy.shape[1] != self.width:
-            dy, narrow = zeros(len(dy), self.width), dy
-            dy[:, : self.outputs] = narrow
-        dx = zeros(len(dy) * to_inputs, self.depth)
-        if to_inputs:
-            back_product(dy, self.packed, 0, len(dy), dx)
-        self.update(self._x, dy)
-        return dx[:, : self.inputs]
+        adam = self.packed, self.moments, self._parameters.clock
+        return back_project(self._x, np.ascontiguousarray(dy), to_inputs, *adam)[:, : self.inputs]
 
     def update(self, x: Matrix, dy: Matrix) -> None:
-        clock = self._parameters
-        adam_step(x, dy, self.packed, self.moments, clock.step_size, clock.epsilon)
+        adam_step(x, dy, self.packed, self.moments, self._parameters.clock)
 
     def unpack(self, packed: Matrix) -> Weights:
         """Anything laid out like `self.packed`, by the modules' names and shapes."""
@@ -108,29 +106,22 @@ class Lstm:
     def __init__(self, parameters: Parameters, name: str, reverse: bool = False) -> None:
         suffix = "_l0_reverse" if reverse else "_l0"
         names = [f"{name}.{part}{suffix}" for part in ("weight_ih", "bias_ih", "bias_hh")]
-        self._inputs = Linear(parameters, names[0], *names[1:])
-        self._recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
-        self._size, self._reverse = self._recurrent.inputs, reverse
+        inputs = Linear(parameters, names[0], *names[1:])
+        recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
+        self._weights = inputs.packed, recurrent.packed
+        self._moments = inputs.moments, recurrent.moments
+        self._parameters, self._size, self._reverse = parameters, recurrent.inputs, reverse
 
     def forward(self, x: Matrix, sequences: Sequences) -> Matrix:
         """The last (h, c) of each sequence of x's rows. A repeated row is projected once."""
-        self._rows, inputs = len(sequences.items), self._inputs.forward(x, sequences.items)
-        self._ranks, *self._schedule = schedule(sequences.order, sequences.lengths, self._reverse)
-        final = zeros(len(sequences.lengths), 2 * self._size)
-        self._saved = lstm_forward(
-            inputs, self._recurrent.packed, self._size, *self._schedule, final
-        )
-        return final[self._ranks]
+        x, arrays = np.ascontiguousarray(x), (sequences.items, sequences.order, sequences.lengths)
+        final, self._saved = lstm_forward(x, arrays, self._reverse, self._size, self._weights)
+        return final
 
-    def backward(self, d_hidden: Matrix, d_memory: Matrix | float, to_inputs: bool) -> Matrix:
-        (gates, previous, memories), count = self._saved, len(self._ranks)
-        dh, dc = zeros(count, self._recurrent.depth), zeros(count, self._size)
-        dh[self._ranks, : self._size], dc[self._ranks] = d_hidden, d_memory
-        d_inputs = zeros(self._rows, self._inputs.width)
-        lstm_backward(gates, memories, self._recurrent.packed, *self._schedule, dh, dc, d_inputs)
-        second_step = self._schedule[0][1]
-        self._recurrent.update(previous[second_step:], gates[second_step:])
-        return self._inputs.backward(d_inputs, to_inputs)
+    def backward(self, d_final: Matrix, to_inputs: bool) -> Matrix:
+        """`d_final` is for h alone, or for (h, c). The result keeps its padding."""
+        adam = self._weights, self._moments, self._parameters.clock
+        return lstm_backward(self._saved, np.ascontiguousarray(d_final), to_inputs, *adam)
 
 
 class TreeLstm:
@@ -151,31 +142,31 @@ class TreeLstm:
         self._shape, self._states = shape, zeros(len(shape.children) + 1, 2 * self._size)
         if leaves is not None:
             self._states[: len(leaves)] = leaves
-        self._tree = (self._children.packed, shape.children, shape.level_ends, self._first_level)
-        inputs = self._project(shape.labels[shape.level_ends[0] * self._first_level :])
+        cell = (shape.label_set_of, self._label_gates, self._children.packed)
+        self._tree = (*cell, shape.children, shape.level_ends, self._first_level)
+        inputs = self._project(shape.label_sets)
         self._input_shape = inputs.shape
-        self._saved = tree_forward(inputs, self._label_gates, *self._tree, self._states)
+        self._saved = tree_forward(inputs, *self._tree, self._states)
         return self._states[shape.top, : self._size].reshape(1, -1)
 
-    def backward(self, d_top: Matrix) -> Sequence[Matrix]:
-        """The gradients of the leaves' h and c."""
+    def backward(self, d_top: Matrix) -> Matrix:
+        """The gradient of the leaves' (h, c)."""
         (gates, below), leaves = self._saved, self._shape.level_ends[0]
         d_states, d_inputs = zeros(*self._states.shape), zeros(*self._input_shape)
         d_states[self._shape.top, : self._size] = d_top.reshape(2, -1)
-        tree_backward(gates, self._label_gates, *self._tree, self._states, d_states, d_inputs)
+        tree_backward(gates, *self._tree, self._states, d_states, d_inputs)
         self._children.update(below[leaves:], gates[leaves:])
         if self._inputs:
             d_labels = self._inputs.backward(d_inputs, self._labels is not None)
             if self._labels:
                 self._labels.backward(d_labels.reshape(-1, self._labels.outputs), False)
-        return d_states[:leaves, : self._size], d_states[:leaves, self._size :]
+        return d_states[:leaves]
 
     def _project(self, labels: Numbers) -> Matrix:
         if not self._inputs:
             return zeros(len(labels), self._label_gates * self._size)
         embedded = zeros(len(labels), 0)
         if self._labels:
-            embedded = self._labels.forward(self._one_hot[labels.ravel()])[
-                :, : self._labels.outputs
-            ]
+            embedded = self._labels.forward(self._one_hot, labels.ravel())
+            embedded = embedded[:, : self._labels.outputs]
         return self._inputs.forward(embedded.reshape(len(labels), self._inputs.inputs))

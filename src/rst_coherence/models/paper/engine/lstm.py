@@ -1,4 +1,4 @@
-"""An LSTM's recurrence over several sequences at once, and its gradient.
+"""An LSTM over several sequences at once, and its gradient.
 
 Positions go step by step, with the sequences sorted longest first, so that those still running
 at a step are its first rows. Gates are in PyTorch's order: input, forget, update, output.
@@ -10,9 +10,12 @@ import numpy as np
 
 from rst_coherence.models.paper.engine.products import (
     Matrix,
-    add_product,
+    adam_step,
     back_product,
+    back_project,
     empty,
+    product,
+    project,
     zeros,
 )
 from rst_coherence.models.paper.engine.simd import load, sigmoid, store, tanh
@@ -45,12 +48,16 @@ def schedule(order: Numbers, lengths: Numbers, reverse: bool) -> Any:
 
 
 @kernel
-def lstm_forward(
-    inputs: Matrix, weights: Matrix, size: int, starts: Numbers, sources: Numbers, final: Matrix
-) -> Any:
-    """`inputs` are already projected. Fills `final` (ranks x 2 size) with each last (h, c)."""
-    width = inputs.shape[1]
-    gates, previous = empty(len(sources), width), zeros(len(sources), weights.shape[1])
+def lstm_forward(x: Matrix, sequences: Any, reverse: bool, size: int, weights: Any) -> Any:
+    """Each sequence's last (h, c), and what the gradient needs.
+
+    `sequences` is (items, order, lengths), and `weights` is (for the inputs, for h).
+    """
+    items, order, lengths = sequences
+    ranks, starts, sources = schedule(order, lengths, reverse)
+    rows, inputs = project(x, items, np.int64(2), weights[0])
+    width, final = inputs.shape[1], zeros(len(lengths), 2 * size)
+    gates, previous = empty(len(sources), width), zeros(len(sources), weights[1].shape[1])
     memories = empty(len(sources), 2 * size)  # c before the step, and tanh of c after it
     for step in range(len(starts) - 2):
         start, end = starts[step], starts[step + 1]
@@ -60,40 +67,42 @@ def lstm_forward(
             for j in range(0, size, LANES):
                 store(previous, at, j, size - j, load(final, at - start, j, size - j))
         if step:
-            add_product(previous, weights, gates, start, end)
+            product(previous, weights[1], gates, start, end, np.bool_(True))
         for at in range(start, end):
+            # Short loops overlap better than one long chain of arithmetic.
+            for j in range(0, 2 * size, LANES):
+                store(gates, at, j, 2 * size - j, sigmoid(load(gates, at, j, 2 * size - j)))
             for j in range(0, size, LANES):
                 n = size - j
-                admit, keep = sigmoid(load(gates, at, j, n)), sigmoid(load(gates, at, size + j, n))
-                update = tanh(load(gates, at, 2 * size + j, n))
-                expose = sigmoid(load(gates, at, 3 * size + j, n))
+                store(gates, at, 2 * size + j, n, tanh(load(gates, at, 2 * size + j, n)))
+                store(gates, at, 3 * size + j, n, sigmoid(load(gates, at, 3 * size + j, n)))
+            for j in range(0, size, LANES):
+                n = size - j
                 before = load(final, at - start, size + j, n)
-                memory = keep * before + admit * update
+                memory = load(gates, at, j, n) * load(gates, at, 2 * size + j, n)
+                memory = memory + load(gates, at, size + j, n) * before
                 squashed = tanh(memory)
-                store(gates, at, j, n, admit)
-                store(gates, at, size + j, n, keep)
-                store(gates, at, 2 * size + j, n, update)
-                store(gates, at, 3 * size + j, n, expose)
                 store(memories, at, j, n, before)
                 store(memories, at, size + j, n, squashed)
-                store(final, at - start, j, n, expose * squashed)
+                store(final, at - start, j, n, load(gates, at, 3 * size + j, n) * squashed)
                 store(final, at - start, size + j, n, memory)
-    return gates, previous, memories
+    return _rows(final, ranks), (rows, gates, previous, memories, ranks, starts, sources)
 
 
 @kernel
 def lstm_backward(
-    gates: Matrix,
-    memories: Matrix,
-    weights: Matrix,
-    starts: Numbers,
-    sources: Numbers,
-    d_hidden: Matrix,
-    d_memory: Matrix,
-    d_inputs: Matrix,
-) -> None:
-    """From the last states' gradients (by rank). `gates` becomes its gradient; fills `d_inputs`."""
-    size = d_memory.shape[1]
+    saved: Any, d_final: Matrix, to_inputs: bool, weights: Any, moments: Any, clock: Any
+) -> Any:
+    """From the gradient of each last h, or (h, c), to that of the items. Takes Adam's step."""
+    rows, gates, previous, memories, ranks, starts, sources = saved
+    size, width = memories.shape[1] // 2, gates.shape[1]
+    d_hidden, d_memory = zeros(len(ranks), previous.shape[1]), zeros(len(ranks), size)
+    for sequence, rank in enumerate(ranks):
+        for j in range(0, size, LANES):
+            n, rest = size - j, d_final.shape[1] - size - j
+            store(d_hidden, rank, j, n, load(d_final, sequence, j, n))
+            store(d_memory, rank, j, n, load(d_final, sequence, size + j, rest))
+    d_inputs, seen = empty(len(rows), width), np.zeros(len(rows), np.bool_)
     for step in range(len(starts) - 3, -1, -1):
         start, end = starts[step], starts[step + 1]
         for at in range(start, end):
@@ -110,8 +119,21 @@ def lstm_backward(
                 store(gates, at, 3 * size + j, n, dh * squashed * expose * (1.0 - expose))
                 store(d_memory, at - start, j, n, dc * keep)
         if step:
-            back_product(gates, weights, start, end, d_hidden)
+            back_product(gates, weights[1], start, end, d_hidden)
         for at in range(start, end):
-            for j in range(0, gates.shape[1], LANES):
-                total = load(d_inputs, sources[at], j, LANES) + load(gates, at, j, LANES)
-                store(d_inputs, sources[at], j, LANES, total)
+            row = sources[at]
+            for j in range(0, width, LANES):
+                total = load(gates, at, j, LANES)
+                store(d_inputs, row, j, LANES, total + load(d_inputs, row, j, LANES * seen[row]))
+            seen[row] = True
+    adam_step(previous[starts[1] :], gates[starts[1] :], weights[1], moments[1], clock)
+    return back_project(rows, d_inputs, to_inputs, weights[0], moments[0], clock)
+
+
+@kernel
+def _rows(matrix: Matrix, rows: Numbers) -> Any:
+    chosen, size = empty(len(rows), matrix.shape[1]), matrix.shape[1]
+    for at, row in enumerate(rows):
+        for j in range(0, size, LANES):
+            store(chosen, at, j, size - j, load(matrix, row, j, size - j))
+    return chosen

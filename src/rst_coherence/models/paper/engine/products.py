@@ -40,13 +40,32 @@ def project(x: Matrix, rows: Any, biases: int, weights: Matrix) -> Any:
     panels, depth, _ = weights.shape
     size, inputs = x.shape[1], empty(len(rows), depth)
     for row, source in enumerate(rows):
+        later = rows[min(row + 2, len(rows) - 1)] % len(x)  # word vectors come from main memory
         for j in range(0, size, LANES):
+            prefetch(x, later, j, LANES)
             store(inputs, row, j, size - j, load(x, source % len(x), j, size - j))
         for j in range(size, depth):
             inputs[row, j] = j < size + biases
-    y = zeros(len(rows), panels * PANEL)
-    add_product(inputs, weights, y, np.int64(0), len(rows))  # a literal would be compiled apart
+    y = empty(len(rows), panels * PANEL)
+    # Literals would be compiled apart.
+    product(inputs, weights, y, np.int64(0), len(rows), np.bool_(False))
     return inputs, y
+
+
+@kernel
+def back_project(
+    x: Matrix, dy: Matrix, to_inputs: bool, weights: Matrix, moments: Matrix, clock: Any
+) -> Any:
+    """The gradient of what `project` made `x` from, if it is wanted. Takes Adam's step."""
+    if dy.shape[1] < len(weights) * PANEL:
+        narrow, dy = dy, empty(len(dy), len(weights) * PANEL)
+        for row in range(len(dy)):
+            for j in range(0, dy.shape[1], LANES):
+                store(dy, row, j, LANES, load(narrow, row, j, narrow.shape[1] - j))
+    dx = empty(len(dy) * to_inputs, x.shape[1])
+    back_product(dy, weights, np.int64(0), len(dx), dx)
+    adam_step(x, dy, weights, moments, clock)
+    return dx
 
 
 @kernel
@@ -55,21 +74,26 @@ def padded(size: int, multiple: int) -> int:
 
 
 @kernel
-def add_product(x: Matrix, weights: Matrix, y: Matrix, start: int, end: int) -> None:
-    """y[start:end] += x[start:end] @ weights."""
+def product(x: Matrix, weights: Matrix, y: Matrix, start: int, end: int, add: bool) -> None:
+    """y[start:end] = x[start:end] @ weights; or, with `add`, +=."""
     panels, depth, _ = weights.shape
+    tiles = (end - start + ROWS - 1) // ROWS
+    # Six rows go as three and three, since one row alone takes nearly as long as five.
+    height, taller = divmod(end - start, max(tiles, 1))
     for panel in range(panels):
         at = panel * depth * PANEL
-        for row in range(start, end, ROWS):
+        for tile in range(tiles):
+            row = start + tile * height + min(tile, taller)
             # The first VECTORS tiles fetch the next panel between them.
-            share = min((row - start) // ROWS, VECTORS - 1) * depth * LANES
+            share = min(tile, VECTORS - 1) * depth * LANES
             outer_tile(
-                min(ROWS, end - row),
+                height + (tile < taller),
                 depth,
                 (x, row * depth, depth, 1),
                 (weights, at, PANEL, 0),
                 (y, (row * panels + panel) * PANEL, panels * PANEL, 0),
                 (weights, at + depth * PANEL + share, LANES, 0),
+                add,
             )
 
 
@@ -89,16 +113,16 @@ def back_product(dy: Matrix, weights: Matrix, start: int, end: int, dx: Matrix) 
 
 
 @kernel
-def adam_step(
-    x: Matrix, dy: Matrix, weights: Matrix, moments: Matrix, step_size: float, epsilon: float
-) -> None:
+def adam_step(x: Matrix, dy: Matrix, weights: Matrix, moments: Matrix, clock: Any) -> None:
     """Adam on the gradient x.T @ dy, a tile at a time, so that it never goes to memory.
 
-    `moments` is tiles x (first moments, then second). Bias correction is in the last two.
+    `moments` is tiles x (first moments, then second). `clock` is the step size and epsilon, with
+    the bias correction in them.
     """
+    step_size, epsilon = clock
     panels, depth, _ = weights.shape
     tiles, count = weights.reshape(-1, _TILE), len(x)
-    gradient, lines = zeros(1, _TILE), empty(count, PANEL)
+    gradient, lines = empty(1, _TILE), empty(count, PANEL)
     stride = min(_LINE, 2 * _TILE // max(count, 1) + 1)
     for panel in range(panels):
         for row in range(count):
@@ -108,14 +132,13 @@ def adam_step(
             tile = (panel * depth + k) // ROWS
             ahead = (moments, (tile + 1) * 2 * _TILE, stride, 0)
             a, b, c = (x, k, 1, depth), (lines, 0, PANEL, 0), (gradient, 0, PANEL, 0)
-            outer_tile(ROWS, count, a, b, c, ahead)
+            outer_tile(ROWS, count, a, b, c, ahead, False)
             for j in range(0, _TILE, LANES):
                 prefetch(tiles, tile + 1, j, LANES)
                 if count * stride < 2 * _TILE:  # the product was too short to fetch them
                     prefetch(moments, tile + 1, j, LANES)
                     prefetch(moments, tile + 1, _TILE + j, LANES)
                 g = load(gradient, 0, j, LANES)
-                store(gradient, 0, j, LANES, load(gradient, 0, j, 0))
                 first = BETA1 * load(moments, tile, j, LANES) + (1 - BETA1) * g
                 second = BETA2 * load(moments, tile, _TILE + j, LANES) + (1 - BETA2) * g * g
                 store(moments, tile, j, LANES, first)
@@ -123,6 +146,6 @@ def adam_step(
                 second = at_least(second, 1e-36)
                 inverse = inverse_root(second)
                 root = second * inverse
-                root = root * (1.5 - 0.5 * root * inverse)  # a Newton step, to full precision
+                root = root * (1.5 - 0.5 * root * inverse)  # a Newton step doubles the bits
                 change = step_size * first / (root + epsilon)
                 store(tiles, tile, j, LANES, load(tiles, tile, j, LANES) - change)

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from rst_coherence.models.paper.engine.target import HAS_AVX512, IS_X86, LANES, kernel
+from rst_coherence.models.paper.engine.target import HAS_AVX2, HAS_AVX512, IS_X86, LANES, kernel
 
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 VECTOR = ir.VectorType(FLOAT, LANES)
@@ -88,8 +88,15 @@ def load(_: Any, array: Any, row: Any, column: Any, count: Any) -> Any:
 def store(_: Any, array: Any, row: Any, column: Any, count: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, mask = _access(context, builder, signature, arguments)
-        name = f"llvm.masked.store.v{LANES}f32.p0"
-        call(builder, name, ir.VoidType(), arguments[4], pointer, INT32(4), mask)
+        count = context.cast(builder, arguments[3], signature.args[3], types.int64)
+        # Masked stores are very slow on AMD's processors, so only a row's end uses one.
+        is_whole = builder.icmp_signed(">=", count, INT64(LANES))
+        with builder.if_else(is_whole, likely=True) as (whole, partial):
+            with whole:
+                builder.store(arguments[4], pointer, align=4)
+            with partial:
+                name = f"llvm.masked.store.v{LANES}f32.p0"
+                call(builder, name, ir.VoidType(), arguments[4], pointer, INT32(4), mask)
 
     return types.void(array, row, column, count, value), build
 
@@ -141,13 +148,15 @@ at_most = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">
 
 @intrinsic
 def inverse_root(_: Any, value: Any) -> Any:
-    """1 / sqrt(x), good to at least 14 bits."""
+    """1 / sqrt(x), good to at least 11 bits."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if HAS_AVX512:
             every_lane = ir.IntType(16)(-1)
             name = "llvm.x86.avx512.rsqrt14.ps.512"
             return call(builder, name, VECTOR, arguments[0], VECTOR(None), every_lane)
+        if HAS_AVX2:
+            return call(builder, "llvm.x86.avx.rsqrt.ps.256", VECTOR, arguments[0])
         root = call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, arguments[0])
         return builder.fdiv(VECTOR([1.0] * LANES), root)
 

@@ -5,7 +5,7 @@ import platform
 from rst_coherence.core.kernels import CPU_FEATURES, compiler
 
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
-HAS_AVX512 = "+avx512f" in CPU_FEATURES
+HAS_AVX2, HAS_AVX512 = "+avx2" in CPU_FEATURES, "+avx512f" in CPU_FEATURES
 
 # A product is made in tiles of ROWS x VECTORS vectors, which just fill the registers.
 ROWS = 5

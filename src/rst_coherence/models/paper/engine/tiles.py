@@ -43,7 +43,7 @@ class _Operand:
 
 
 def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> list[_Operand]:
-    pairs = zip(signature.args[2:], arguments[2:], strict=True)
+    pairs = zip(signature.args[2:6], arguments[2:6], strict=True)
     return [_Operand(context, builder, kind, value) for kind, value in pairs]
 
 
@@ -60,10 +60,10 @@ def _accumulate(builder: Any, slot: Any, left: Any, right: Any) -> None:
 
 
 @intrinsic
-def outer_tile(_: Any, rows: Any, depth: Any, a: Any, b: Any, c: Any, ahead: Any) -> Any:
-    """c[row, :] += sum over k of a[row, k] * b[k, :], for up to ROWS rows of one panel.
+def outer_tile(_: Any, rows: Any, depth: Any, a: Any, b: Any, c: Any, ahead: Any, add: Any) -> Any:
+    """c[row, :] = sum over k of a[row, k] * b[k, :], for up to ROWS rows of one panel.
 
-    Meanwhile ahead[k] is fetched from memory, for whatever comes next.
+    With `add`, it is added to c. Meanwhile ahead[k] is fetched from memory, for what comes next.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -71,12 +71,10 @@ def outer_tile(_: Any, rows: Any, depth: Any, a: Any, b: Any, c: Any, ahead: Any
 
         def emit(height: int) -> None:
             cells = [(row, number) for row in range(height) for number in range(VECTORS)]
-            sums = {
-                (row, n): cgutils.alloca_once_value(
-                    builder, builder.load(c.vector(row, 0, n), align=4)
-                )
-                for row, n in cells
-            }
+            sums = {cell: cgutils.alloca_once_value(builder, VECTOR(None)) for cell in cells}
+            with builder.if_then(arguments[6]):
+                for row, n in cells:
+                    builder.store(builder.load(c.vector(row, 0, n), align=4), sums[row, n])
             with cgutils.for_range(builder, arguments[1]) as loop:
                 fetch(builder, ahead.at(loop.index, 0))
                 line = [builder.load(b.vector(loop.index, 0, n), align=4) for n in range(VECTORS)]
@@ -89,7 +87,7 @@ def outer_tile(_: Any, rows: Any, depth: Any, a: Any, b: Any, c: Any, ahead: Any
 
         _for_each_height(builder, arguments[0], ROWS, emit)
 
-    return types.void(types.int64, types.int64, a, b, c, ahead), build
+    return types.void(types.int64, types.int64, a, b, c, ahead, types.boolean), build
 
 
 @intrinsic

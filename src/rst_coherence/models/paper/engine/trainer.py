@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rst_coherence.models.paper.engine.layers import Linear, Lstm, Parameters, TreeLstm
+from rst_coherence.models.paper.engine.layers import Linear, Lstm, Parameters, TreeLstm, first_rows
 from rst_coherence.models.paper.engine.products import Matrix
 from rst_coherence.models.paper.engine.simd import set_float_mode
 from rst_coherence.models.paper.examples import Example, Numbers, Sequences
@@ -50,7 +50,7 @@ class ParSeq:
             self._levels, (None, paragraph_sizes, [len(paragraph_sizes)]), strict=True
         ):
             if lengths is not None:
-                rows = np.arange(len(x), dtype=np.int32)
+                rows = first_rows(len(x))
                 text = Sequences(rows, rows, np.asarray(lengths, np.int32))
             x = reduce(add, (lstm.forward(x, text)[:, : self._size] for lstm in level))
         return x
@@ -58,7 +58,7 @@ class ParSeq:
     def backward(self, dy: Matrix) -> None:
         for level in reversed(self._levels):
             above_words = level is not self._levels[0]  # word vectors are frozen
-            dy = reduce(add, [lstm.backward(dy, 0, above_words) for lstm in level])
+            dy = reduce(add, [lstm.backward(dy, above_words)[:, : self._size] for lstm in level])
 
 
 class CompiledTrainer:
@@ -114,6 +114,6 @@ class CompiledTrainer:
                 self._parseq_layer.backward(d_text) if self._parseq_layer else d_text
             )
         if self._tree:
-            d_hidden, d_memory = self._tree.backward(d_document[:, : self._tree_size])
+            d_leaves = self._tree.backward(d_document[:, : self._tree_size])
             if self._edus:
-                self._edus.backward(d_hidden, d_memory, False)
+                self._edus.backward(d_leaves, False)

@@ -1,14 +1,14 @@
 """The tree cell over a whole tree, a level at a time, and its gradient.
 
 `states` has a row (h, c) for each node, and a last row of zeros for "no node". Cells run from
-level `first_level` on. `inputs` has a row for each of them, with `label_gates` gates.
+level `first_level` on. A node reads its row of `inputs`, which has `label_gates` gates.
 """
 
 from typing import Any
 
 import numpy as np
 
-from rst_coherence.models.paper.engine.products import Matrix, add_product, back_product, zeros
+from rst_coherence.models.paper.engine.products import Matrix, back_product, product, zeros
 from rst_coherence.models.paper.engine.simd import load, sigmoid, store, tanh
 from rst_coherence.models.paper.engine.target import LANES, PANEL, kernel
 from rst_coherence.models.paper.examples import Numbers
@@ -17,6 +17,7 @@ from rst_coherence.models.paper.examples import Numbers
 @kernel
 def tree_forward(
     inputs: Matrix,
+    input_rows: Numbers,
     label_gates: int,
     weights: Matrix,
     children: Numbers,
@@ -26,7 +27,6 @@ def tree_forward(
 ) -> Any:
     size, count = states.shape[1] // 2, len(children)
     gates, below = zeros(count, len(weights) * PANEL), zeros(count, weights.shape[1])
-    first = count - len(inputs)
     for level in range(first_level, len(level_ends)):
         start, end = level_ends[level - 1] if level else 0, np.int64(level_ends[level])
         if level:
@@ -35,13 +35,13 @@ def tree_forward(
                     for j in range(0, size, LANES):
                         hidden = load(states, children[node, side], j, size - j)
                         store(below, node, side * size + j, size - j, hidden)
-            add_product(below, weights, gates, start, end)
+            product(below, weights, gates, start, end, np.bool_(False))
         for node in range(start, end):
             for gate in range(5):
                 for j in range(0, size, LANES):
                     n, source = size - j, min(gate, label_gates - 1) * size + j
                     total = load(gates, node, gate * size + j, n)
-                    total = total + load(inputs, node - first, source, n)
+                    total = total + load(inputs, input_rows[node], source, n)
                     store(
                         gates,
                         node,
@@ -63,6 +63,7 @@ def tree_forward(
 @kernel
 def tree_backward(
     gates: Matrix,
+    input_rows: Numbers,
     label_gates: int,
     weights: Matrix,
     children: Numbers,
@@ -73,7 +74,7 @@ def tree_backward(
     d_inputs: Matrix,
 ) -> None:
     """From the top's `d_states`, fills the rest and `d_inputs`. `gates` becomes its gradient."""
-    size, first = states.shape[1] // 2, len(children) - len(d_inputs)
+    size = states.shape[1] // 2
     d_below = zeros(level_ends[0], weights.shape[1])
     for level in range(len(level_ends) - 1, first_level - 1, -1):
         start, end = level_ends[level - 1] if level else 0, np.int64(level_ends[level])
@@ -97,8 +98,8 @@ def tree_backward(
                 for j in range(0, size, LANES):
                     n, target = size - j, min(gate, label_gates - 1) * size + j
                     total = load(gates, node, gate * size + j, n)
-                    total = total + load(d_inputs, node - first, target, n)
-                    store(d_inputs, node - first, target, n, total)
+                    total = total + load(d_inputs, input_rows[node], target, n)
+                    store(d_inputs, input_rows[node], target, n, total)
         if level:
             back_product(gates, weights, start, end, d_below)
             for node in range(start, end):
