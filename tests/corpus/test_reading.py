@@ -1,6 +1,7 @@
 import json
 import random
 from collections import Counter
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -179,3 +180,33 @@ def test_the_demo_gives_nothing_away():
     assert not any("[" in row["text"] for row in rows)
     forest = RandomForestClassifier(30, min_samples_leaf=10, random_state=0)
     assert np.mean(cross_val_score(forest, shapes, [row["label"] for row in rows])) < 0.38
+
+
+def test_skipped_rows_do_not_change_a_drawn_split(tmp_path):
+    rows = [["id", "text", "label"], *([n, f"Text {n}.", n % 3 + 1] for n in range(30))]
+    empty = [[f"e{n}", "", 1] for n in range(20)]
+    clean, gaps = write_csv(tmp_path / "a.csv", rows), write_csv(tmp_path / "b.csv", rows + empty)
+    assert found(gaps, skip_empty_texts=True) == found(clean)
+
+
+def test_a_workbook_as_other_programs_write_it(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [HEADER, ["a", "One._x000D_\n_x000D_\nTwo.", 1, "train"], ["b", "B.", 2, "test"]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with ZipFile(tmp_path / "a.xlsx") as whole, ZipFile(tmp_path / "b.xlsx", "w") as stale:
+        assert b'ref="A1:D3"' in whole.read("xl/worksheets/sheet1.xml")
+        for name in whole.namelist():
+            stale.writestr(name, whole.read(name).replace(b'ref="A1:D3"', b'ref="A1:D2"'))
+    assert found(tmp_path / "b.xlsx") == [("a", "One.\n\nTwo.", 1, "train"), ("b", "B.", 2, "test")]
+
+
+def test_a_column_that_cannot_be_read_matters_only_if_it_is_used(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "A.", "label": 1, "words": ["A", "."]}')
+    assert read(path).rows[0]["text"] == "A."
+    with pytest.raises(InputError, match="line 1: the cell under 'words' is not plain text"):
+        read(path, table={"columns": {"text": "words"}})
+    path = write_csv(tmp_path / "a.csv", [[*HEADER, "note", "Note"], [*ROWS[0], "a", "b"]])
+    assert found(path) == EXPECTED[:1]
+    with pytest.raises(InputError, match="two columns named 'Split'"):
+        read(write_csv(path, [[*HEADER, "Split"], [*ROWS[0], "test"]]))

@@ -50,7 +50,8 @@ def read_general(path: Path, settings: CorpusSettings, problems: Problems) -> li
         text = row[table.columns.text]
         entries.append(Entry(row.place, name, domain, split or "", label or 0, score, text))
     if not split_column:
-        _assign_splits(entries, table.test_fraction, settings.seed)
+        with_text = [entry for entry in entries if entry.text.strip()]
+        _assign_splits(with_text, table.test_fraction, settings.seed)
     return entries
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ from rst_coherence.core.files import read_text, require_file
 MAX_TABLE_BYTES = 2**30
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
 _TITLE_ROWS = 30
+_XLSX_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel stores a carriage return
 
 # Numbered lines of cells, from the top of a file or sheet.
 Grid = Iterable[tuple[int, Sequence[Any]]]
@@ -35,10 +37,13 @@ class Row:
     """`row[name]` ignores the case and spacing of the header, and is "" for a missing cell."""
 
     place: str
-    cells: dict[str, str]
+    cells: dict[str, str | InputError]  # a fault is raised only if its column is used
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(fold(column), "")
+        cell = self.cells.get(fold(column), "")
+        if isinstance(cell, InputError):
+            raise cell
+        return cell
 
     def __contains__(self, column: str) -> bool:
         return fold(column) in self.cells
@@ -89,7 +94,8 @@ def _delimited_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]
         # Many programs write TSV with no quoting, so a text may open with a quotation mark.
         with suppress(InputError):
             rows = _rows(path, "row", list(_cells(path, text, delimiter)), required)
-            if not any("\t" in cell and "\n" in cell for r in rows for cell in r.cells.values()):
+            cells = (str(cell) for row in rows for cell in row.cells.values())
+            if not any("\t" in cell and "\n" in cell for cell in cells):
                 return rows
         lines = [(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1) if line]
         if len({len(cells) for _, cells in lines}) == 1:
@@ -115,7 +121,7 @@ def _sheet_rows(path: Path, required: Sequence[str]) -> list[Row]:
 
     try:
         with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = {s.title: list(enumerate(s.values, 1)) for s in book.worksheets}
+            sheets = {sheet.title: list(_sheet_cells(sheet)) for sheet in book.worksheets}
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
         raise InputError(f"{path} is not a readable xlsx workbook; save it again.") from None
     fits = {name: _matches(_header(grid, required)[1], required) for name, grid in sheets.items()}
@@ -123,6 +129,12 @@ def _sheet_rows(path: Path, required: Sequence[str]) -> list[Row]:
     if len(whole) > 1:
         raise InputError(f"{path}: sheets {', '.join(whole)} each hold texts; put them on one.")
     return _rows(path, "row", sheets[max(fits, key=fits.__getitem__)], required)
+
+
+def _sheet_cells(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # some programs state too small a size, which would hide rows
+    for number, cells in enumerate(sheet.values, 1):
+        yield number, [_XLSX_CONTROL.sub(lambda m: chr(int(m[1], 16)), _string(c)) for c in cells]
 
 
 def _json_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]:
@@ -177,17 +189,25 @@ def _rows(path: Path, unit: str, grid: list[tuple[int, Any]], required: Sequence
         if fold(name) not in names:
             found = ", ".join(cell.strip()[:30] for cell in header[:30] if cell.strip()) or "none"
             raise MissingColumnError(f"{path} has no column {name!r} (its columns: {found}).")
-        if names.count(fold(name)) > 1:
-            raise InputError(f"{path} has two columns named {name!r}; rename one.")
+    repeated = {
+        name: InputError(f"{path} has two columns named {title.strip()!r}; rename one.")
+        for at, (name, title) in enumerate(zip(names, header, strict=True))
+        if name in names[:at]
+    }
     rows = []
     for number, raw in grid[position + 1 :]:
-        cells = list(map(_string, raw))
+        place, cells = f"{path}, {unit} {number}", list(map(_string, raw))
         if any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(
-                f"{path}, {unit} {number}: more cells than the header has. "
+                f"{place}: more cells than the header has. "
                 "Put quotation marks around any cell that holds the separator."
             )
         if any(cell.strip() for cell in cells):
             cells += [""] * (len(names) - len(cells))
-            rows.append(Row(f"{path}, {unit} {number}", dict(zip(names, cells, strict=False))))
+            nested = {
+                name: InputError(f"{place}: the cell under {name!r} is not plain text; make it so.")
+                for name, cell in zip(names, raw, strict=False)
+                if isinstance(cell, list | dict | bytes)
+            }
+            rows.append(Row(place, {**dict(zip(names, cells, strict=False)), **nested, **repeated}))
     return rows
