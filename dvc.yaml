@@ -198,18 +198,15 @@ stages:
       - src/rst_coherence/scoring/card.py
       - src/rst_coherence/scoring/settings.py
       - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/encodings/settings.py
-      - src/rst_coherence/encodings/table.py
+      - src/rst_coherence/encodings
       - src/rst_coherence/parsers/builtin
       - src/rst_coherence/parsers/interface.py
       - src/rst_coherence/parsers/settings.py
       - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/text/settings.py
-      - src/rst_coherence/text/structure.py
+      - src/rst_coherence/text
       - src/rst_coherence/vectors/settings.py
       - src/rst_coherence/vectors/table.py
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/documents
       - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
       - data/parses.parquet

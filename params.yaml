@@ -74,7 +74,7 @@ vectors:
 
 # The frozen encoder of the extended variants.
 encoder:
-  # A BERT-style model on Hugging Face, or a folder.
+  # A BERT-style model on Hugging Face, or a folder (if its files change, run `dvc repro -f`).
   name: sentence-transformers/all-MiniLM-L6-v2
   # Use only this many layers; null uses all.
   layers: null

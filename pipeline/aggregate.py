@@ -15,7 +15,7 @@ from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.schema import Settings
 from rst_coherence.statistics.comparisons import MAJORITY
 from rst_coherence.statistics.study import majority_runs, read_runs, summarise
-from rst_coherence.training.protocol import make_folds
+from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
 from rst_coherence.training.runs import evaluated_rows
 from rst_coherence.vectors.table import VECTORS
 
@@ -27,7 +27,7 @@ def aggregate(settings: Settings, paths: Paths) -> dict[str, Any]:
     listed = {paths.predictions(name) for name in settings.variants}
     for stale in set(paths.predictions("*").parent.glob("*.parquet")) - listed:
         stale.unlink()
-    ratings = DOCUMENTS.read(paths.trees, ["domain", "split", "label"]).to_pydict()
+    ratings = DOCUMENTS.read(paths.trees, FOLD_COLUMNS).to_pydict()
     folds = make_folds(ratings, settings.evaluation, settings.train.domains == "separate")
     rows, labels = evaluated_rows(folds), np.array(ratings["label"], np.int8)
     runs = {MAJORITY: majority_runs(labels, folds)}

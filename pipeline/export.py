@@ -14,12 +14,12 @@ from rst_coherence.documents.table import DOCUMENTS, read_documents
 from rst_coherence.encodings.table import ENCODINGS
 from rst_coherence.parsers.builtin.backend import WEIGHTS
 from rst_coherence.parsers.table import PARSES
-from rst_coherence.scoring.bundle import PARSER_WEIGHTS, Manifest, write_bundle
+from rst_coherence.scoring.bundle import PARSER_WEIGHTS, Manifest, scoring_code, write_bundle
 from rst_coherence.scoring.calibration import fit_temperature, mean_probabilities
 from rst_coherence.scoring.card import model_card
 from rst_coherence.settings.schema import Settings
 from rst_coherence.training.learner import make_learner, read_inputs
-from rst_coherence.training.protocol import make_folds
+from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
 
 
 # One thread, as in the train stage's workers, so that the same seed is the same model.
@@ -29,7 +29,7 @@ def export(settings: Settings, paths: Paths) -> dict[str, Any]:
     variant = settings.variant(name)
     inputs = read_inputs(variant, paths.vectors(variant.family))
     learner = make_learner(variant, list(read_documents(paths.trees)), inputs)
-    ratings = DOCUMENTS.read(paths.trees, ["domain", "split", "label"]).to_pydict()
+    ratings = DOCUMENTS.read(paths.trees, FOLD_COLUMNS).to_pydict()
     fold = make_folds(ratings, "cross_validation")[0]
     trial = [learner.fit(fold.train, seed) for seed in seeds]
     probabilities = mean_probabilities(learner, trial, fold.evaluate)
@@ -39,6 +39,7 @@ def export(settings: Settings, paths: Paths) -> dict[str, Any]:
         raise SettingsError(f"{name} diverged, so it cannot be exported; lower its learning rate.")
 
     labels = np.array(ratings["label"])[fold.evaluate]
+    encoder = ENCODINGS.about(paths.vectors("extended"))
     manifest = Manifest(
         name=name,
         variant=variant,
@@ -53,7 +54,9 @@ def export(settings: Settings, paths: Paths) -> dict[str, Any]:
         parser_identity=PARSES.about(paths.parses)["parser"],
         vectors=settings.vectors,
         encoder=settings.encoder,
-        encoder_revision=ENCODINGS.about(paths.vectors("extended"))["revision"],
+        encoder_revision=encoder["revision"],
+        encoder_fingerprint=encoder["fingerprint"],
+        code=scoring_code(variant),
     )
     write_bundle(paths.model, manifest, members)
     if settings.parser.backend == "builtin":

@@ -32,8 +32,3 @@ class Work:
 
 
 FanOut = Callable[[Work], None]
-
-
-def in_this_process(work: Work) -> None:
-    for chunk in work.chunks():
-        work.keep_all(chunk, work.job(chunk))

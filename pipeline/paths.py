@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rst_coherence.core.cache import CACHE_FOLDER
+
 
 @dataclass(frozen=True)
 class Paths:
@@ -42,4 +44,4 @@ class Paths:
         return self.results / f"stages/{stage}.json"
 
     def cache(self, kind: str) -> Path:
-        return self.root / ".rst-coherence/cache" / kind
+        return self.root / CACHE_FOLDER / kind

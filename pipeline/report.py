@@ -12,7 +12,7 @@ from rst_coherence.report.figures import draw_figures
 from rst_coherence.report.page import render_page
 from rst_coherence.settings.schema import Settings
 from rst_coherence.statistics.study import read_study
-from rst_coherence.training.protocol import make_folds
+from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
 from rst_coherence.training.runs import evaluated_rows
 
 
@@ -67,6 +67,6 @@ def _worst_errors(study: Mapping[str, Any], paths: Paths) -> tuple[str, dict[int
     """The most accurate model's title, and its mean prediction for its worst rows of the trees."""
     scored = (row for row in study["rows"].values() if row["cells"])
     best = max(scored, key=lambda row: row["cells"]["average"]["accuracy"]["mean"])
-    ratings = DOCUMENTS.read(paths.trees, ["domain", "split", "label"]).to_pydict()
+    ratings = DOCUMENTS.read(paths.trees, FOLD_COLUMNS).to_pydict()
     rows = evaluated_rows(make_folds(ratings, study["evaluation"]))
     return best["title"], {int(rows[at]): predicted for at, predicted in best["worst_errors"]}

@@ -16,7 +16,7 @@ from rst_coherence.documents.table import DOCUMENTS, read_documents
 from rst_coherence.settings.schema import Settings
 from rst_coherence.training.learner import make_learner, read_inputs
 from rst_coherence.training.predictions import PREDICTIONS
-from rst_coherence.training.protocol import make_folds
+from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
 from rst_coherence.training.runs import SeedJob, evaluated_rows, read_run
 from rst_coherence.training.settings import Variant
 
@@ -27,7 +27,7 @@ def train(settings: Settings, paths: Paths, fan_out: FanOut, name: str) -> dict[
     if name not in settings.variants:
         raise SettingsError(f"params.yaml has no variant {name}.")
     variant, inputs = settings.variant(name), paths.vectors(settings.variants[name].family)
-    ratings = DOCUMENTS.read(paths.trees, ["id", "domain", "split", "label"])
+    ratings = DOCUMENTS.read(paths.trees, ["id", *FOLD_COLUMNS])
     folds = make_folds(
         ratings.to_pydict(), settings.evaluation, variant.train.domains == "separate"
     )

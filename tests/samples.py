@@ -5,7 +5,6 @@ import random
 from pathlib import Path
 
 from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
-from pipeline.fan_out import in_this_process
 from rst_coherence.core.template import TEMPLATE_ROOT
 from rst_coherence.settings.edit import edited_params
 from rst_coherence.settings.load import parse_yaml, validate
@@ -69,6 +68,11 @@ def only(*names):
 def make_settings(*assignments, preset="demo"):
     text = edited_params(TEMPLATE_ROOT / "params.yaml", preset, assignments, Path())
     return validate(parse_yaml(text, "test"), "test")
+
+
+def in_this_process(work):
+    for chunk in work.chunks():
+        work.keep_all(chunk, work.job(chunk))
 
 
 def prepare(settings, paths):

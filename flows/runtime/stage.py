@@ -14,8 +14,12 @@ from pipeline.paths import Paths
 from rst_coherence.core.exits import EXPECTED_ERRORS, explain
 from rst_coherence.settings.load import load_settings
 
-# Messages quote cells, and a cell may hold corpus text, which must not reach the server.
-_QUOTED = re.compile(r"""(?<=\s)(['"]).*\1|\(its columns: .*\)""")
+_QUOTED = re.compile(r"""(?<=\s)(['"]).*\1|(?s:\(its columns: .*\))""")
+
+
+def without_cells(message: str) -> str:
+    """A quoted cell may hold corpus text, which must not reach the server."""
+    return _QUOTED.sub("(...)", message)
 
 
 def artifact_key(kind: str) -> str:
@@ -28,7 +32,7 @@ def run_stage(stage: Callable[..., Mapping[str, Any]], *arguments: Any) -> State
         figures = dict(stage(load_settings(), Paths(), *arguments))
     except EXPECTED_ERRORS as error:
         print(f"Error: {explain(error)}", file=sys.stderr)
-        message = _QUOTED.sub("(...)", explain(error))
+        message = without_cells(explain(error))
         with suppress(Exception):  # the cause may also have stopped the server
             _post_lines("failure", message.split("\n"))
         return Failed(message=message)

@@ -79,6 +79,8 @@ def test_doctor_use_and_cache(tmp_path, monkeypatch):
         advice in done.stdout for advice in ("GCDC-corpus", "DOCKER_HOST", "vectors.download")
     )
     run("use", "demo", "--set", "vectors.source=glove", "--set", "vectors.download=true")
+    run("use", "--set", "train.seeds=7")  # and keeps the rest
+    assert "  seeds: 7\n" in (tmp_path / "study/params.yaml").read_text()
     assert "ok       word vectors (glove, fetched by `dvc repro`)" in run("doctor").stdout
     run("use", "demo", "--set", "vectors.download=false")
     assert run("doctor").exit_code == 0

@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 from flows.runtime.cluster import ClusterPool
-from pipeline.fan_out import in_this_process
 from pipeline.ingest import ingest
 from pipeline.parse import parse
 from pipeline.paths import Paths
@@ -33,7 +32,7 @@ from tests.flows.workspaces import (
     start,
     wait_for,
 )
-from tests.samples import prepare, prose, write_csv
+from tests.samples import in_this_process, prepare, prose, write_csv
 
 TRAIN = "python -m flows train rst_t_ns_r"
 SEEDS = 24

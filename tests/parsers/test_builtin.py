@@ -131,3 +131,9 @@ def test_retraining_and_scoring_on_a_small_treebank(tmp_path):
 def test_the_shipped_weights_score_as_documented(reference_data):
     scores = evaluate(reference_data / "gum", "dev", False, ParserSettings(), None)
     assert scores["segmentation"] > 92 and scores["span"] > 66 and scores["full"] > 37
+
+
+@pytest.mark.parametrize("value", [None, float("nan"), b"Bytes.", ["One.", None]])
+def test_what_is_not_text_is_refused(value):
+    with pytest.raises(RstCoherenceError, match="takes a string"):
+        parse(value)

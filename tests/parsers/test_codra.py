@@ -15,7 +15,6 @@ import pytest
 from docker.client import DockerClient
 
 from pipeline import ingest, parse, punctuation
-from pipeline.fan_out import in_this_process
 from pipeline.paths import Paths
 from rst_coherence import Node, RstCoherenceError, read_tree
 from rst_coherence.parsers.codra.backend import CodraParser, check
@@ -23,7 +22,7 @@ from rst_coherence.parsers.codra.text import prepare
 from rst_coherence.parsers.interface import Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
 from rst_coherence.parsers.table import PARSES
-from tests.samples import make_settings, write_csv
+from tests.samples import in_this_process, make_settings, write_csv
 
 CONFIGURATION = """[containers]
 default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]

@@ -49,3 +49,9 @@ def test_a_folder_from_another_parser(tmp_path):
         TREE,
         Failure("no tree file"),
     ]
+
+
+def test_an_id_that_only_other_domains_have_trees_for(tmp_path):
+    files = {f"{domain}/1.dis": format_tree(TREE, "dis") for domain in "AB"}
+    found, missing = parser(tmp_path, files).parse([Request(TEXT, "1", name) for name in "AC"])
+    assert found == TREE and missing == Failure("no tree file", "Put it in a folder named C.")

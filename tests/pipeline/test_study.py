@@ -8,12 +8,19 @@ import pandas as pd
 import pytest
 
 from pipeline.aggregate import aggregate
-from pipeline.fan_out import in_this_process
 from pipeline.paths import Paths
 from pipeline.report import report
 from pipeline.train import train
 from rst_coherence.report.table import Cell, Table
-from tests.samples import make_settings, only, prepare, train_all, write_csv, write_gcdc
+from tests.samples import (
+    in_this_process,
+    make_settings,
+    only,
+    prepare,
+    train_all,
+    write_csv,
+    write_gcdc,
+)
 
 HOSTILE = "=<script>x</script> 5% & $a_b^{ \\é|"
 

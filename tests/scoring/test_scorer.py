@@ -10,6 +10,7 @@ from pipeline.export import export
 from pipeline.paths import Paths
 from rst_coherence import RstCoherenceError, Scorer
 from rst_coherence.cli.main import app
+from rst_coherence.core.pretrained import MINILM, encoder_folder
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
 from rst_coherence.scoring.explain import passage_gains
 from rst_coherence.scoring.rater import Rater
@@ -92,9 +93,52 @@ def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_p
     )
 
 
-def test_one_text_is_not_taken_for_a_list_of_letters(paths):
-    with pytest.raises(RstCoherenceError, match="list of texts"):
-        Scorer(paths.root / "tfidf").score_all("One text.")
+def edited_copy(model, folder, **changes):
+    shutil.copytree(model, folder)
+    manifest = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(manifest | changes))
+    return folder
+
+
+def test_a_table_is_read_by_the_columns_that_the_model_was_trained_on(paths, tmp_path):
+    model = edited_copy(paths.root / "tfidf", tmp_path / "m", text_column="essay", id_column="key")
+    rows = [["id", "key", "text", "essay"], ["1", "a\nb", "", "We met. We left."]]
+
+    def score(*arguments):
+        arguments = map(str, ["score", "--model", model, *arguments])
+        return CliRunner().invoke(app, list(arguments), catch_exceptions=False).stdout
+
+    table = write_csv(tmp_path / "a.csv", rows)
+    assert (line := score(table)).startswith("'a\\nb'\t") and line.count("\n") == 1
+    tabs = write_csv(tmp_path / "a.txt", rows, delimiter="\t")
+    assert score(tabs, "--text-column", "essay") == line
+    with pytest.raises(RstCoherenceError, match="is an input"):
+        score(table, "--explain", "--out", table)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"), [("One text.", "list of texts"), (["A.", np.nan], "Text 2 is float")]
+)
+def test_what_is_not_a_list_of_texts_is_refused(paths, texts, message):
+    with pytest.raises(RstCoherenceError, match=message):
+        Scorer(paths.root / "tfidf").score_all(texts)
+
+
+def test_a_model_says_when_other_code_exported_it(paths, tmp_path, caplog):
+    Scorer(paths.root / "tfidf")
+    assert not caplog.text
+    Scorer(edited_copy(paths.root / "tfidf", tmp_path / "m", code="edited"))
+    assert "PYTHONPATH" in caplog.text
+
+
+def test_an_encoder_folder_is_found_from_the_workspace_and_must_not_change(paths, tmp_path):
+    shutil.copytree(encoder_folder(MINILM), tmp_path / "mine")
+    local = {"encoder": {"name": "mine"}, "encoder_revision": None}
+    model = edited_copy(paths.root / "encoder_rst", tmp_path / "model", **local)
+    assert Scorer(model).score(OFF_TOPIC) == Scorer(paths.root / "encoder_rst").score(OFF_TOPIC)
+    (tmp_path / "mine/tokenizer.json").write_text("{}")
+    with pytest.raises(RstCoherenceError, match="has changed"):
+        Scorer(model)
 
 
 def test_a_damaged_model_is_refused(paths, tmp_path):

@@ -20,7 +20,8 @@ PARAMS = TEMPLATE_ROOT / "params.yaml"
         ("parser.backend=kodra", "'builtin', 'codra' or 'files'"),
         ("train.learning_rate=0,001", "decimal point"),
         ("train.device=cuda", "needs engine: torch"),
-        ("variants.a;b={tree: true}", "rename 'a;b'"),
+        ("variants.a;b={family: paper, tree: true}", "rename 'a;b'"),
+        ("variants.x={tree: true}", "variants.x: add family"),
         ("variants.x={relations: true}", "needs nuclearity"),
         ("variants.encoder.epochs=3", "takes no learning_rate"),
         ("export.variant=absent", "not in variants"),
@@ -70,3 +71,10 @@ def test_params_as_windows_saves_them(tmp_path):
     path.write_text("train:\n\tseeds: 2\n")
     with pytest.raises(SettingsError, match=r"line 2.*Indent with spaces"):
         load_settings(path)
+
+
+def test_an_encoder_folder_is_taken_from_the_current_folder(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path)
+    text = edited_params(PARAMS, None, ["encoder.name=mine"], tmp_path / "study")
+    assert f"name: {(tmp_path / 'mine').as_posix()}\n" in text

@@ -159,14 +159,24 @@ def test_verdicts_bold_and_collapse_follow_the_numbers():
 
 
 @pytest.mark.parametrize("separate", [False, True])
-def test_cross_validation_holds_out_each_training_document_once(separate):
+def test_cross_validation_holds_out_each_training_document_once_with_its_copies(separate):
     ratings = {
         "split": ["train"] * 60 + ["test"] * 6,
         "domain": ["a", "b"] * 33,
         "label": [1, 2, 3] * 22,
+        "text": [f"Text{' ' * (1 + n // 40)}{n % 40}" for n in range(66)],
     }
     folds = make_folds(ratings, "cross_validation", separate)
     assert sorted(row for fold in folds for row in fold.evaluate) == list(range(60))
     for fold in folds:
-        assert fold.train.max() < 60 and not set(fold.train) & set(fold.evaluate)
+        assert fold.train.max() < 60 and not set(fold.train % 40) & set(fold.evaluate % 40)
         assert len(set(fold.train % 2) | set(fold.evaluate % 2)) == (1 if separate else 2)
+
+
+def test_a_comparison_says_when_its_rows_were_tuned_apart():
+    settings, labels = make_settings("variants.rst_t_ns.learning_rate=0.5"), np.arange(9) % 3 + 1
+    runs = {name: Runs(labels[None], settings.variant(name)) for name in ("rst_t", "rst_t_ns")}
+    runs["majority"] = Runs(labels[None])
+    study = summarise(labels, np.array(["all"] * 9), runs, StatisticsSettings())
+    caveats = [c["verdict"].endswith("also differ in learning rate.") for c in study["comparisons"]]
+    assert caveats == [False, True]

@@ -2,13 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import Encoding, Texts, expand, read_input
+from rst_coherence.cli.inputs import Encoding, Texts, expand
 from rst_coherence.cli.study import workspace_root
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.files import write_text
@@ -29,21 +28,19 @@ def score(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Rate texts, or a table of them."""
+    from rst_coherence.cli.named_texts import named_texts
     from rst_coherence.documents.document import LABEL_NAMES
     from rst_coherence.parsers.interface import Failure
     from rst_coherence.scoring.card import CONSTRUCTED
     from rst_coherence.scoring.explain import explanation_page
     from rst_coherence.scoring.rater import Rater
 
+    paths = expand(files)
+    if explain and out.resolve() in {path.resolve() for path in paths}:
+        raise InputError(f"{out} is an input, and would be overwritten; choose another --out.")
     rater = Rater(model or (workspace_root() or Path()) / "model")
     manifest = rater.manifest
-    columns = [text_column] if text_column else ["text", manifest.text_column]
-    ids = [id_column] if id_column else ["id", "text_id", manifest.id_column or "id"]
-    texts = [
-        pair
-        for path in expand(files)
-        for pair in _read(path, encoding, columns, ids, bool(id_column))
-    ]
+    texts = list(named_texts(paths, encoding, text_column, id_column, manifest))
     if manifest.corpus["constructed_labels"]:
         print(f"Note: {CONSTRUCTED}", file=sys.stderr)
     explained, failed = [], False
@@ -60,32 +57,11 @@ def score(
             documents, rater.rate([d for _, d in documents]), strict=True
         ):
             shares = " ".join(f"{share:.2f}" for share in rating.probabilities)
-            line = f"{name}\t{rating.label} {LABEL_NAMES[rating.label - 1]}\t{shares}"
+            shown = name if name.isprintable() else repr(name)
+            line = f"{shown}\t{rating.label} {LABEL_NAMES[rating.label - 1]}\t{shares}"
             print(json.dumps({"id": name, **vars(rating)}) if as_json else line, flush=True)
             explained += [(name, document, rating)] * explain
     if explained:
         write_text(out, explanation_page(rater, explained))
         print(f"Explanation: {out}", file=sys.stderr)
     raise typer.Exit(failed)
-
-
-def _read(
-    path: Path, encoding: str, text_columns: list[str], id_columns: list[str], needs_id: bool
-) -> Iterator[tuple[str, str]]:
-    from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
-
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        yield path.stem, read_input(path, encoding)
-        return
-    for column in text_columns:
-        try:
-            rows = read_rows(path, encoding, [column, *id_columns * needs_id], "--encoding")
-        except MissingColumnError as error:
-            fault = f"{error} Name them with --text-column and --id-column."
-            continue
-        name = next((name for name in id_columns if name in rows[0]), None)
-        yield from (
-            (row[name].strip() if name else str(n), row[column]) for n, row in enumerate(rows, 1)
-        )
-        return
-    raise InputError(fault)

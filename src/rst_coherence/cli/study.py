@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rst_coherence.core.cache import CACHE_FOLDER
 from rst_coherence.core.errors import InputError
 
 Assignments = Annotated[
@@ -46,15 +47,19 @@ def init(
 
 
 def use(
-    preset: Annotated[str, typer.Argument(help=_PRESETS)], assignments: Assignments = None
+    preset: Annotated[str | None, typer.Argument(help=_PRESETS)] = None,
+    assignments: Assignments = None,
 ) -> None:
-    """Point params.yaml at a preset."""
+    """Point params.yaml at a preset, or change settings."""
     from rst_coherence.core.files import write_text
     from rst_coherence.settings.edit import edited_params
 
+    if not (preset or assignments):
+        raise InputError(f"Give --set KEY=VALUE, or a preset: {_PRESETS}")
     params = _require_workspace() / "params.yaml"
     write_text(params, edited_params(params, preset, assignments or [], params.parent))
-    print(f"params.yaml now has the {preset} preset. `rst-coherence doctor` says what it needs.")
+    change = f"the {preset} preset" if preset else "those settings"
+    print(f"params.yaml now has {change}. `rst-coherence doctor` says what it needs.")
 
 
 def doctor() -> None:
@@ -113,7 +118,7 @@ def cache(
     if kind not in (None, *kinds):
         raise InputError(f"--kind is one of {', '.join(kinds)}.")
     for name in [kind] if kind else kinds:
-        folder = _require_workspace() / ".rst-coherence/cache" / name
+        folder = _require_workspace() / CACHE_FOLDER / name
         entries = {path: path.stat() for path in folder.glob("*/*")}
         cutoff = 0 if prune is None else time.time() - 86400 * prune
         old = [path for path, status in entries.items() if status.st_mtime < cutoff]

@@ -11,6 +11,7 @@ from rst_coherence.core.errors import UnavailableError
 from rst_coherence.core.files import replacing
 
 LIBRARY_ROOT = Path(__file__).resolve().parents[1]
+CACHE_FOLDER = ".rst-coherence/cache"  # in a workspace
 _HEADER = b"rst-coherence cache 1\n"
 _CHECKSUM_BYTES = 32
 

@@ -9,12 +9,17 @@ from rst_coherence.core.errors import UnavailableError
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ENCODER_CODE = ("core/bert.py", "core/frozen.py")  # for cache keys
-_FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt"]
+ENCODER_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
 def encoder_folder(name: str, revision: str | None = None) -> Path:
     """A local folder, or a Hugging Face model's folder, which is named by its revision."""
     if Path(name).is_dir():
+        if missing := _missing_files(Path(name)):
+            raise UnavailableError(
+                f"The encoder folder {name} lacks {missing}. Save both the model and its "
+                "tokenizer there, with save_pretrained."
+            )
         return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
@@ -25,18 +30,25 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
         try:
             folder = Path(
                 snapshot_download(
-                    name, revision=revision, allow_patterns=_FILES, local_files_only=offline
+                    name,
+                    revision=revision,
+                    allow_patterns=list(ENCODER_FILES),
+                    local_files_only=offline,
                 )
             )
         except Exception as error:  # the hub client's errors share no narrower base
             cause = str(error).strip().partition("\n")[0]
             continue
-        if all((folder / file).exists() for file in (*_FILES[:2], "tokenizer.json")):
+        if not _missing_files(folder):
             return folder
     raise UnavailableError(
         f"The encoder {name} is not on this machine and could not be downloaded from "
         f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once."
     )
+
+
+def _missing_files(folder: Path) -> str:
+    return " and ".join(name for name in ENCODER_FILES if not (folder / name).is_file())
 
 
 def load_tokenizer(folder: Path) -> Any:

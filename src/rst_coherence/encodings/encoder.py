@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from rst_coherence.core.cache import fingerprint
 from rst_coherence.core.errors import SettingsError
 from rst_coherence.core.files import file_sha256
-from rst_coherence.core.pretrained import encoder_folder, load_tokenizer
+from rst_coherence.core.pretrained import ENCODER_FILES, encoder_folder, load_tokenizer
 from rst_coherence.documents.document import Document
 from rst_coherence.encodings.settings import EncoderSettings
 from rst_coherence.encodings.table import Encoding
@@ -34,9 +35,10 @@ class Units:
 
 def describe_encoder(settings: EncoderSettings, revision: str | None = None) -> dict[str, Any]:
     folder = encoder_folder(settings.name, revision)
+    hashes = [file_sha256(folder / name) for name in ENCODER_FILES]
     return settings.model_dump() | {
         "revision": folder.name if folder.parent.name == "snapshots" else None,
-        "fingerprint": file_sha256(folder / "model.safetensors")[:16],
+        "fingerprint": fingerprint(hashes)[:16],
     }
 
 

@@ -1,7 +1,8 @@
 """The built-in parser as one call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from rst_coherence.core.errors import InputError
 from rst_coherence.parsers.builtin.backend import BuiltinParser
 from rst_coherence.trees.tree import Tree
 
@@ -15,8 +16,11 @@ def parse(text: str | Sequence[str]) -> Tree:
     """
     if isinstance(text, str):
         return _PARSER.parse_text(text)
+    edus = list(text) if isinstance(text, Iterable) else [text]
+    if not all(isinstance(edu, str) for edu in edus):
+        raise InputError("parse takes a string, or a list of strings.")
     joined, offsets, gap = "", [], ""
-    for edu in map(str.strip, text):
+    for edu in map(str.strip, edus):
         if edu:
             offsets.append(len(joined + gap))
             joined, gap = joined + gap + edu, " "

@@ -9,7 +9,6 @@ from typing import Any
 from rst_coherence.settings.schema import Settings
 
 COLUMNS = ("Clinton", "Enron", "Yahoo", "Yelp", "average")
-TEST_DOCUMENTS = {"Clinton": 199, "Enron": 195, "Yahoo": 192, "Yelp": 197}
 _FLAGS = ("parseq", "tree", "nuclearity", "relations", "edus")
 # By the flags that are on: accuracy, then Table 2's F1 (weighted, though its caption says macro).
 _RESULTS = {
@@ -58,7 +57,7 @@ def published_figure(
         return None
     if variant and (variant["family"] != "paper" or variant["train"]["loss"] != "cross_entropy"):
         return None
-    if domain == "average" and len(study["domains"]) != len(TEST_DOCUMENTS):
+    if domain == "average" and len(study["domains"]) != len(COLUMNS) - 1:
         return None
     figures = _RESULTS.get(" ".join(flag for flag in _FLAGS if variant and variant[flag]))
     return figures[metric == "f1_weighted"][COLUMNS.index(domain)] if figures else None

@@ -8,8 +8,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from rst_coherence.core.cache import code_fingerprint
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.files import read_text, replacing, write_json
+from rst_coherence.core.pretrained import ENCODER_CODE
 from rst_coherence.core.section import Section
 from rst_coherence.encodings.settings import EncoderSettings
 from rst_coherence.parsers.settings import ParserSettings
@@ -41,6 +43,14 @@ class Manifest(Section):
     vectors: VectorSettings
     encoder: EncoderSettings
     encoder_revision: str | None
+    encoder_fingerprint: str
+    code: str
+
+
+def scoring_code(variant: Variant) -> str:
+    """A fingerprint of the code between a text and its score."""
+    steps = ("text", "parsers/builtin", "documents", "encodings", f"models/{variant.family}")
+    return code_fingerprint(*steps, *ENCODER_CODE)[:16]
 
 
 def write_bundle(folder: Path, manifest: Manifest, members: list[Weights]) -> None:

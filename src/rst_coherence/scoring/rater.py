@@ -1,5 +1,6 @@
 """The two steps from new texts to scores: preparing documents, and rating them."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,10 +14,10 @@ from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.paragraphs import normalise
 from rst_coherence.documents.build import build_document
 from rst_coherence.documents.document import Document
-from rst_coherence.encodings.encoder import Encoder, Units
+from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
 from rst_coherence.parsers.builtin.backend import BuiltinParser
 from rst_coherence.parsers.interface import Failure, Request, open_parser
-from rst_coherence.scoring.bundle import PARSER_WEIGHTS, read_bundle
+from rst_coherence.scoring.bundle import PARSER_WEIGHTS, read_bundle, scoring_code
 from rst_coherence.scoring.calibration import mean_probabilities, with_temperature
 from rst_coherence.text.punctuation import repair
 from rst_coherence.training.learner import make_learner
@@ -45,12 +46,33 @@ class Rater:
         self._folder = folder
         self.manifest, self._members = read_bundle(self._folder)
         self._builtin = BuiltinParser(self._folder / PARSER_WEIGHTS)
-        self._encoder = Encoder(self.manifest.encoder, self.manifest.encoder_revision)
+        self._encoder = self._find_encoder()
         if self.manifest.parser.backend == "files":
             raise InputError(
                 f"The model in {folder} was trained on supplied trees, so it cannot parse new "
                 "text in the same way. Train with parser.backend builtin or codra to score."
             )
+
+        if self.manifest.code != scoring_code(self.manifest.variant):
+            logging.getLogger(__name__).warning(
+                "Note: other code than this exported %s. A newer release scores it the same; "
+                "if its workspace's src was edited, put that folder on PYTHONPATH.",
+                folder,
+            )
+
+    def _find_encoder(self) -> Encoder:
+        settings, revision = self.manifest.encoder, self.manifest.encoder_revision
+        if revision is None and self.manifest.variant.family == "extended":
+            # A folder, not a published model. A relative path was written from the workspace.
+            path = self._folder.parent / settings.name
+            settings = settings.model_copy(update={"name": str(path)})
+            found = path.is_dir() and describe_encoder(settings)["fingerprint"]
+            if found != self.manifest.encoder_fingerprint:
+                raise InputError(
+                    f"{self._folder} needs the encoder that it was trained with, in {path}. "
+                    "That folder is missing or has changed; restore it, or train again."
+                )
+        return Encoder(settings, revision)
 
     def prepare(self, texts: Sequence[str]) -> list[Document | Failure]:
         paragraphs, punctuation = self.manifest.corpus["paragraphs"], self.manifest.punctuation

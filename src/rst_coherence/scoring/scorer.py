@@ -21,8 +21,11 @@ class Scorer:
     def score_all(self, texts: Iterable[str]) -> list[Score]:
         if isinstance(texts, str):
             raise InputError("score_all takes a list of texts; for one text, call score.")
-        documents = []
-        for number, document in enumerate(self._rater.prepare(list(texts)), 1):
+        texts, documents = list(texts), []
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):  # pandas gives NaN for an empty cell
+                raise InputError(f"Text {number} is {type(text).__name__}, not a string.")
+        for number, document in enumerate(self._rater.prepare(texts), 1):
             if isinstance(document, Failure):
                 raise InputError(
                     f"Text {number} cannot be scored: {document.detail or document.reason}"

@@ -51,7 +51,7 @@ def _assignment(text: str, workspace: Path) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise SettingsError(f"--set {text}: write KEY=VALUE, as in train.seeds=10.")
-    if key in _PATH_KEYS:
+    if key in _PATH_KEYS or (key == "encoder.name" and value and Path(value).expanduser().is_dir()):
         return key, _seen_from(workspace, value)
     if key.startswith("corpus.table.columns.") and value != "null":
         return key, value

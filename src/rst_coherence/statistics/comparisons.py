@@ -65,12 +65,12 @@ def choose_pairs(variants: Mapping[str, Variant]) -> Iterator[Pair]:
 
 
 def compare(
-    pairs: list[Pair],
+    variants: Mapping[str, Variant],
     by_seed: Mapping[str, Values],
     resampled: Mapping[str, Values],
     titles: Mapping[str, str],
 ) -> list[dict[str, Any]]:
-    results = []
+    pairs, results = list(choose_pairs(variants)), []
     for group in ("paper", "extended", "losses"):
         chosen = sorted((pair for pair in pairs if pair.group == group), key=lambda p: p.question)
         differences = [
@@ -89,7 +89,8 @@ def compare(
                 "p_holm": corrected,
                 "significant": corrected < ALPHA,
             }
-            results.append(result | {"verdict": _verdict(result, titles)})
+            verdict = _verdict(result, titles) + _caveat(pair, variants)
+            results.append(result | {"verdict": verdict})
     return results
 
 
@@ -117,3 +118,13 @@ def _verdict(result: Mapping[str, Any], titles: Mapping[str, str]) -> str:
         direction = "ahead of" if low > 0 else "behind"
         return f"{first} is {direction} {second} in {metric}, but not after Holm's correction."
     return f"These data do not tell {first} from {second} in {metric}."
+
+
+def _caveat(pair: Pair, variants: Mapping[str, Variant]) -> str:
+    """Rows that were tuned apart are still compared, but the effect may be the tuning's."""
+    first, second = variants[pair.first], variants.get(pair.second)
+    if second is None or first.family != second.family:
+        return ""
+    keys = ("learning_rate", "epochs")
+    apart = [key for key in keys if getattr(first.train, key) != getattr(second.train, key)]
+    return f" They also differ in {' and '.join(apart).replace('_', ' ')}." if apart else ""

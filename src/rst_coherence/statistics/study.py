@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rst_coherence.core.errors import InputError
-from rst_coherence.statistics.comparisons import MAJORITY, choose_pairs, compare
+from rst_coherence.statistics.comparisons import MAJORITY, compare
 from rst_coherence.statistics.intervals import (
     ALPHA,
     MultiBootstrap,
@@ -90,13 +90,13 @@ def summarise(
         }
         for name, row in runs.items()
     }
-    pairs = choose_pairs({name: row.variant for name, row in usable.items() if row.variant})
+    variants = {name: row.variant for name, row in usable.items() if row.variant}
     return {
         "version": VERSION,
         "domains": dict(sorted(Counter(domains.tolist()).items())),
         "resamples": settings.resamples,
         "rows": rows,
-        "comparisons": compare(list(pairs), seeds, resampled, titles),
+        "comparisons": compare(variants, seeds, resampled, titles),
     }
 
 

@@ -11,6 +11,7 @@ from rst_coherence.training.learner import Rows
 from rst_coherence.training.settings import Evaluation
 
 FOLDS = 5
+FOLD_COLUMNS = ["domain", "split", "label", "text"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ def make_folds(
         # Dealing a sorted shuffle in turn stratifies by domain and label.
         shuffle = np.random.default_rng(0).permutation(len(train))
         dealt = train[np.lexsort((shuffle, labels[train], domain[train]))]
-        held_out = [np.sort(dealt[fold::FOLDS]) for fold in range(FOLDS)]
+        turns: dict[str, int] = {}  # copies of a text share a turn, so none is on both sides
+        texts = (" ".join(ratings["text"][row].split()) for row in dealt)
+        fold_of = np.array([turns.setdefault(text, len(turns)) % FOLDS for text in texts])
+        held_out = [np.sort(dealt[fold_of == fold]) for fold in range(FOLDS)]
         folds = [Fold(np.setdiff1d(train, rows), rows) for rows in held_out]
     if separate_domains:
         folds = [

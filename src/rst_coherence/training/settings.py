@@ -74,6 +74,12 @@ class VariantSettings(VariantFlags):
     domains: Literal["pooled", "separate"] | None = None
 
     @model_validator(mode="after")
+    def _names_its_family(self) -> Self:
+        if "family" not in self.model_fields_set:  # dvc.yaml reads it, and knows no default
+            raise ValueError("add family: paper, or family: extended")
+        return self
+
+    @model_validator(mode="after")
     def _overrides_apply(self) -> Self:
         if self.family == "extended" and any(
             (self.learning_rate, self.epochs, self.engine, self.device)

@@ -17,7 +17,8 @@ from rst_coherence.vectors.sources import check_vectors
 def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str | None]:
     """For each requirement, what is wrong and how to mend it, or None."""
     vectors = settings.vectors
-    source = vectors.source + ", fetched by `dvc repro`" * (vectors.download and not fetch_glove)
+    later = vectors.source == "glove" and vectors.download and not fetch_glove
+    source = vectors.source + ", fetched by `dvc repro`" * later
     checks: dict[str, Callable[[], object]] = {
         f"corpus ({settings.corpus.path})": lambda: _check_corpus(settings),
         f"parser ({settings.parser.backend})": lambda: _check_parser(settings),

@@ -34,9 +34,12 @@ class FilesParser:
     def _read(self, request: Request) -> Tree | Failure:
         paths = self._files.get(request.id, [])
         own = {request.domain.casefold(), f"{request.domain}_{request.split}".casefold()}
-        paths = [path for path in paths if path.parent.name.casefold() in own] or [
-            path for path in paths if not path.name.endswith("_tree.txt")
-        ]
+        if in_own_folder := [path for path in paths if path.parent.name.casefold() in own]:
+            paths = in_own_folder
+        else:
+            paths = [path for path in paths if not path.name.endswith("_tree.txt")]
+            if len({path.parent for path in paths}) > 1:  # other domains use this id too
+                return Failure("no tree file", f"Put it in a folder named {request.domain}.")
         if not paths:
             return Failure("no tree file")
         if len(paths) > 1:
