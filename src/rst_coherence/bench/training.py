@@ -9,6 +9,8 @@ import numpy as np
 
 from rst_coherence.bench.measure import in_a_worker, time_workers
 from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
+from rst_coherence.models.paper.engine import products
+from rst_coherence.models.paper.engine.target import PANEL, ROWS
 from rst_coherence.models.paper.learner import PaperLearner
 from rst_coherence.training.settings import ModelSettings, TrainSettings, Variant
 
@@ -21,12 +23,13 @@ def bench_training() -> dict[str, Any]:
     figures = in_a_worker(_side_by_side, None)[0]
     job = partial(_fit, _learner("ensemble_t_ns_r", _GCDC_DOCUMENTS))
     # The first round starts both workers. Rounds alternate, so that drift favours neither.
-    rounds = [(2, [20, 20]), *[(1, [100] * 4), (2, [100] * 4), (1, [1000])] * 3]
-    seconds, memory = time_workers(job, rounds)
-    one, two, tenfold = (float(np.median(seconds[start::3])) for start in (1, 2, 3))
+    pairs = [(workers, [size] * 2) for size in (300, 0) for workers in (1, 2)]
+    seconds, memory = time_workers(job, [(2, [20, 20]), *[*pairs, (1, [3000])] * _ROUNDS])
+    one, two, bare_one, bare_two, tenfold = np.reshape(seconds[1:], (_ROUNDS, -1)).T
     return figures | {
-        "two_workers_speed_up": one / two,
-        "ten_times_the_documents_cost": tenfold / (one / 4),
+        "two_workers_speed_up": float(np.median(one / two)),
+        "two_workers_speed_up_on_bare_products": float(np.median(bare_one / bare_two)),
+        "ten_times_the_documents_cost": float(np.median(tenfold / (one / 2))),
         "worker_peak_mb": memory,
     }
 
@@ -43,7 +46,24 @@ def _learner(name: str, documents: int) -> PaperLearner:
 
 
 def _fit(learner: PaperLearner, documents: int) -> None:
-    learner.fit(np.arange(documents), 0)
+    """With no documents, products that fit in a core's own cache: what the machine allows."""
+    if documents:
+        learner.fit(np.arange(documents), 0)
+    else:
+        _engine_gflops()
+
+
+def _engine_gflops() -> float:
+    """The best rate of the engine's product on a small matrix. It can outrun numpy's."""
+    rows, depth, panels, repeats = 40 * ROWS, 40 * ROWS, 4, 1000
+    x, y = products.zeros(rows, depth), products.zeros(rows, panels * PANEL)
+    weights = products.zeros(panels * depth, PANEL).reshape(panels, depth, PANEL)
+
+    def multiply() -> None:
+        for _ in range(repeats):
+            products.product(x, weights, y, 0, rows, False)
+
+    return 2e-9 * repeats * rows * weights.size / min(_seconds(multiply) for _ in range(6))
 
 
 def _side_by_side(_: None) -> dict[str, Any]:
@@ -56,7 +76,7 @@ def _side_by_side(_: None) -> dict[str, Any]:
         return total("baseline_ms", names) / total("engine_ms", names)
 
     square = np.ones((1000, 1000), np.float32)
-    peak = 2 / min(_seconds(lambda: square @ square) for _ in range(10))
+    peak = max(2 / min(_seconds(lambda: square @ square) for _ in range(10)), _engine_gflops())
     hours = _STEPS_A_RUN * _RUNS_A_VARIANT / 3.6e6
     return {
         "a_step": steps,
