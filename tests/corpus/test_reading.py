@@ -83,11 +83,12 @@ def test_another_encoding_is_a_setting(tmp_path):
         (["x", "Again.", "1", "test"], r"row 5: the id 'x' is also in .*row 4"),
         (["y", "Text.", "4", "test"], "row 5: the label '4'"),
         (["y", " ", "1", "test"], "row 5: the text is empty"),
+        (["y", "\u200b \ufeff", "1", "test"], "row 5: the text is empty"),
         (["y", "Text.", "1", ""], "row 5: the split ''"),
         (["y", "One", "two", "1", "test"], "row 5: more cells"),
         (["y", "a" * 500_001, "1", "test"], "row 5: over 500,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=f"a.csv, {message}"):

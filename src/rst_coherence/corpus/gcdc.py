@@ -7,6 +7,7 @@ from statistics import fmean
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.entries import Entry, Problems, parse_label, parse_number, unknown_label
+from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.settings import CorpusSettings
 
@@ -65,7 +66,7 @@ def _mean_rating(row: Row, raters: str) -> float | None:
 
 
 def _fill_yelp_texts(yelp: list[Entry], settings: CorpusSettings) -> None:
-    empty = [entry for entry in yelp if not entry.text.strip()]
+    empty = [entry for entry in yelp if is_blank(entry.text)]
     if not empty:
         return
     if settings.gcdc.yelp_reviews != NO_PATH:

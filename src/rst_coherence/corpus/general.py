@@ -15,6 +15,7 @@ from rst_coherence.corpus.entries import (
     parse_split,
     unknown_label,
 )
+from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.settings import Columns, CorpusSettings
 
@@ -50,7 +51,7 @@ def read_general(path: Path, settings: CorpusSettings, problems: Problems) -> li
         text = row[table.columns.text]
         entries.append(Entry(row.place, name, domain, split or "", label or 0, score, text))
     if not split_column:
-        with_text = [entry for entry in entries if entry.text.strip()]
+        with_text = [entry for entry in entries if not is_blank(entry.text)]
         _assign_splits(with_text, table.test_fraction, settings.seed)
     return entries
 

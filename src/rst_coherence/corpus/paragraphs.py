@@ -2,9 +2,18 @@
 
 from rst_coherence.corpus.settings import Paragraphs
 
+_ZERO_WIDTH = dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF])
+
+
+def is_blank(text: str) -> bool:
+    """Whether it looks empty to whoever saved it."""
+    return not text.translate(_ZERO_WIDTH).strip()
+
 
 def normalise(text: str, paragraphs: Paragraphs) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if is_blank(text):
+        return ""
     if paragraphs == "lines":
         return "\n\n".join(line for line in text.split("\n") if line.strip())
     return text

@@ -1,0 +1,137 @@
+# Every setting of the study. `rst-coherence use PRESET` rewrites the values and keeps the comments.
+version: 1
+
+corpus:
+  # A GCDC folder; one table (CSV, TSV, xlsx, JSON Lines, Parquet); or inputs/demo for the demonstration.
+  path: texts.csv
+  # The files' encoding: utf-8, cp1252, utf-16, ...
+  encoding: utf-8
+  # What separates paragraphs: blank_lines (the released code) or lines (Lai and Tetreault).
+  paragraphs: blank_lines
+  # Leave out rows with no text, with a warning, instead of stopping.
+  skip_empty_texts: false
+  # For a drawn split, and for constructing the demonstration.
+  seed: 0
+  gcdc:
+    # labelA (experts, as in the paper) or labelM (crowd).
+    label: labelA
+    # The Yelp dataset's review file, for copies of GCDC that lack Yelp's texts.
+    yelp_reviews: inputs/none
+  table:
+    # Without an id, rows are numbered; without a domain there is one; without a split, one is drawn.
+    columns:
+      id: id
+      text: text
+      label: label
+      domain: domain
+      split: split
+    # For a label column of raw scores: the highest score of class 1, and of class 2.
+    score_bins: null
+    # Renames or merges domains, as in {'9': Grades 9-10, '10': Grades 9-10}.
+    domains: {}
+    # The share of a drawn split that is for testing.
+    test_fraction: 0.2
+  demo:
+    passages: 1500
+
+# Repairs that keep CODRA alive. None changes a word or a paragraph.
+punctuation:
+  rule_lines: true
+  dash_runs: true
+  emoticons: true
+  square_brackets: true
+  fused_brackets: true
+  empty_quotes: true
+  final_stops: true
+
+parser:
+  # builtin; codra (in containers); or files (trees made elsewhere).
+  backend: builtin
+  # The stage fails if a larger share of documents has no tree.
+  max_failure_rate: 0.1
+  # Also parse the unrepaired texts, for Table 5.
+  also_unrepaired: false
+  codra:
+    base_image: nlpbox/codra:2018-05-22
+    # Limits for one document, and for one container.
+    timeout_seconds: 300
+    memory_mb: 4096
+  files:
+    # A folder of <id>.dis or <id>.rs3, or the authors' gcdc_trees.
+    path: inputs/none
+    encoding: utf-8
+    # Further relation names, as in {aside: Elaboration}.
+    relations: {}
+
+# Word vectors for the paper's models.
+vectors:
+  # glove, or encoder (derived from MiniLM).
+  source: encoder
+  # GloVe's .txt or .zip.
+  path: inputs/none
+  # With no path, download glove.42B.300d.zip (1.9 GB).
+  download: false
+
+# The frozen encoder of the extended variants.
+encoder:
+  # A BERT-style model on Hugging Face, or a folder (if its files change, run `dvc repro -f`).
+  name: sentence-transformers/all-MiniLM-L6-v2
+  # Use only this many layers; null uses all.
+  layers: 1
+  # true reads the running text; false reads each sentence alone, as sentence encoders expect.
+  sentences_in_context: false
+
+model:
+  # described (the paper's text) or released (the code that made its numbers).
+  architecture: described
+  hidden_size: 3
+  label_size: 3
+  # Only the released architecture has dropout.
+  dropout: 0.5
+
+train:
+  # Runs of each variant.
+  seeds: 2
+  # The paper uses 0.0001.
+  learning_rate: 0.001
+  epochs: 2
+  # cross_entropy, weighted, ordinal or mse.
+  loss: cross_entropy
+  # compiled, or torch for the readable modules.
+  engine: compiled
+  # cpu, or cuda with the torch engine.
+  device: cpu
+  # pooled (one model, as in the paper) or separate (one a domain).
+  domains: pooled
+
+# test, or cross_validation (5 folds of the training split).
+evaluation: test
+
+# One row of the tables each. Every row needs a family: paper or extended.
+# Flags: tree (T), nuclearity (NS), relations (R), edus (E), parseq, baseline (length or tfidf).
+# A row may override any train setting (null keeps it), and max_seeds caps its runs.
+variants:
+  ensemble_t_ns_r: {family: paper, parseq: true, tree: true, nuclearity: true, relations: true, learning_rate: null}
+  tfidf: {family: extended, baseline: tfidf, max_seeds: 1}
+  encoder_rst: {family: extended, tree: true, nuclearity: true, relations: true, loss: cross_entropy, max_seeds: 10}
+
+statistics:
+  # For the bootstrap over seeds and documents.
+  resamples: 200
+  seed: 0
+
+report:
+  # Show corpus text in the report. Leave it off for a corpus that you may not pass on.
+  show_text: true
+
+# The model that `rst-coherence score` uses. Choose it before you see test results.
+export:
+  variant: encoder_rst
+  seeds: 2
+
+# Where work runs. This changes no result.
+compute:
+  # Worker processes or containers; null keeps every core busy.
+  workers: null
+  # A Dask scheduler's address, such as tcp://127.0.0.1:8786.
+  scheduler: null
