@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from pipeline.export import export
 from pipeline.paths import Paths
-from rst_coherence import RstCoherenceError, Scorer
+from rst_coherence import RstCoherenceError, Score, Scorer
 from rst_coherence.cli.main import app
 from rst_coherence.core.pretrained import MINILM, encoder_folder
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
@@ -57,6 +57,18 @@ def test_a_planted_off_topic_sentence_is_found(paths):
         )
         ranks.append([planted.text[p.start : p.end] for p in passages].index(OFF_TOPIC))
     assert ranks.count(0) >= 4, ranks  # by chance, about one of the six
+
+
+def test_a_harmful_passage_is_found_by_a_model_that_rewards_length(paths, monkeypatch):
+    def rate(documents):
+        shares = [len(d.text) / 500 - 0.02 * ("Whisk" in d.text) for d in documents]
+        return [Score(2, (0, 1 - share, share), True) for share in shares]
+
+    rater = Rater(paths.root / "tfidf")
+    monkeypatch.setattr(rater, "rate", rate)
+    (text,) = rater.prepare([f"We met. {OFF_TOPIC} We talked for an hour. Then we went home."])
+    gains = [passage.gain for passage in passage_gains(rater, text, rate([text])[0])]
+    assert gains == pytest.approx([0, 0.02, 0, 0], abs=0.005)
 
 
 def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_path):

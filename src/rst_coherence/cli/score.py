@@ -62,6 +62,7 @@ def score(
             print(json.dumps({"id": name, **vars(rating)}) if as_json else line, flush=True)
             explained += [(name, document, rating)] * explain
     if explained:
+        print("Scoring again without each passage in turn...", file=sys.stderr)
         write_text(out, explanation_page(rater, explained))
         print(f"Explanation: {out}", file=sys.stderr)
     raise typer.Exit(failed)

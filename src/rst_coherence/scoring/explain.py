@@ -19,7 +19,7 @@ _SHOWN = 3
 
 @dataclass(frozen=True)
 class Passage:
-    """`gain` is how much the expected class rises without it."""
+    """`gain` is how much the expected class rises without it, allowing for the lost length."""
 
     start: int
     end: int
@@ -34,8 +34,13 @@ def passage_gains(rater: Rater, document: Document, score: Score) -> list[Passag
     spans = [(sentences[group[0]].start, sentences[group[-1]].end) for group in groups]
     shortened = rater.prepare([text[:start] + text[end:].lstrip(" ") for start, end in spans])
     usable = {s: d for s, d in zip(spans, shortened, strict=True) if not isinstance(d, Failure)}
-    scores = rater.rate(list(usable.values()))
-    return [Passage(*s, r.expected - score.expected) for s, r in zip(usable, scores, strict=True)]
+    if not usable:
+        return []
+    gains = np.array([rest.expected for rest in rater.rate(list(usable.values()))]) - score.expected
+    # A model that rewards length loses by every cut, which would hide the passages that harm.
+    lengths = np.array([end - start for start, end in usable])
+    gains -= min(np.median(gains / lengths), 0) * lengths
+    return [Passage(*span, gain) for span, gain in zip(usable, gains.tolist(), strict=True)]
 
 
 def explanation_page(rater: Rater, rated: Sequence[tuple[str, Document, Score]]) -> str:
