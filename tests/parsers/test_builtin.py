@@ -55,6 +55,8 @@ def test_a_tree_does_not_depend_on_its_batch_and_failures_have_reasons():
     assert [r.reason for r in results if isinstance(r, Failure)] == ["empty text", "too long"]
     with pytest.raises(RstCoherenceError, match="30,000 words"):
         parse("a " * 30_001)
+    with pytest.raises(RstCoherenceError, match="30,000 words"):
+        parse(["One of very many units."] * 500_000)
 
 
 @pytest.mark.parametrize("length", [1, 40])

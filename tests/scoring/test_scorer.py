@@ -136,6 +136,13 @@ def test_what_is_not_a_list_of_texts_is_refused(paths, texts, message):
         Scorer(paths.root / "tfidf").score_all(texts)
 
 
+def test_a_text_past_the_limit_is_refused_and_the_others_are_not(paths):
+    texts = ["We met.", "a" * 500_001, "We left."]
+    first, refused, last = Rater(paths.root / "tfidf").prepare(texts)
+    assert (first.text, last.text) == ("We met.", "We left.")
+    assert "500,000 characters" in refused.detail
+
+
 def test_a_model_says_when_other_code_exported_it(paths, tmp_path, caplog):
     Scorer(paths.root / "tfidf")
     assert not caplog.text

@@ -12,10 +12,8 @@ from rst_coherence.corpus import gcdc
 from rst_coherence.corpus.entries import Entry, Problems
 from rst_coherence.corpus.general import read_general
 from rst_coherence.corpus.paragraphs import normalise
-from rst_coherence.corpus.settings import DEMO_PATH, CorpusSettings
+from rst_coherence.corpus.settings import DEMO_PATH, MAX_TEXT_CHARACTERS, CorpusSettings
 from rst_coherence.corpus.table import CORPUS
-
-MAX_TEXT_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)

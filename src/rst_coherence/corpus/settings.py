@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 from rst_coherence.core.section import NO_PATH, Section
 
 DEMO_PATH = "inputs/demo"
+MAX_TEXT_CHARACTERS = 500_000
 Paragraphs = Literal["blank_lines", "lines"]
 
 

@@ -19,11 +19,13 @@ def parse(text: str | Sequence[str]) -> Tree:
     edus = list(text) if isinstance(text, Iterable) else [text]
     if not all(isinstance(edu, str) for edu in edus):
         raise InputError("parse takes a string, or a list of strings.")
-    joined, offsets, gap = "", [], ""
+    pieces: list[str] = []
+    offsets, length, gap = [], 0, ""
     for edu in map(str.strip, edus):
         if edu:
-            offsets.append(len(joined + gap))
-            joined, gap = joined + gap + edu, " "
-        elif joined:
+            pieces.append(gap + edu)
+            offsets.append(length + len(gap))
+            length, gap = length + len(pieces[-1]), " "
+        elif pieces:
             gap = "\n\n"
-    return _PARSER.parse_text(joined, offsets)
+    return _PARSER.parse_text("".join(pieces), offsets)

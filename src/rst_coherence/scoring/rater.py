@@ -12,6 +12,7 @@ import numpy as np
 from rst_coherence.core.errors import InputError
 from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.paragraphs import normalise
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
 from rst_coherence.documents.build import build_document
 from rst_coherence.documents.document import Document
 from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
@@ -23,6 +24,8 @@ from rst_coherence.text.punctuation import repair
 from rst_coherence.training.learner import make_learner
 from rst_coherence.trees.tree import Tree
 from rst_coherence.vectors.sources import lookup_vectors
+
+_TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters; split it.")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class Rater:
         return Encoder(settings, revision)
 
     def prepare(self, texts: Sequence[str]) -> list[Document | Failure]:
+        documents = iter(self._documents([t for t in texts if len(t) <= MAX_TEXT_CHARACTERS]))
+        return [_TOO_LONG if len(t) > MAX_TEXT_CHARACTERS else next(documents) for t in texts]
+
+    def _documents(self, texts: Sequence[str]) -> list[Document | Failure]:
         paragraphs, punctuation = self.manifest.corpus["paragraphs"], self.manifest.punctuation
         repaired = [repair(normalise(text, paragraphs), punctuation).text for text in texts]
         return [
