@@ -8,7 +8,7 @@ stages:
       - flows/runtime
       - pipeline/preflight.py
       - pipeline/paths.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/settings
       - src/rst_coherence/workspace/requirements.py
     params:
@@ -26,11 +26,11 @@ stages:
       - flows/runtime
       - pipeline/ingest.py
       - pipeline/paths.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/corpus
       - src/rst_coherence/text/structure.py
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/trees/tree.py
       - data/preflight.txt
       - ${corpus.path}
@@ -50,12 +50,12 @@ stages:
       - flows/runtime
       - pipeline/punctuation.py
       - pipeline/paths.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/corpus/table.py
       - src/rst_coherence/text/punctuation.py
       - src/rst_coherence/text/settings.py
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
     params:
@@ -74,10 +74,10 @@ stages:
       - pipeline/parse.py
       - pipeline/paths.py
       - pipeline/fan_out.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/parsers/${parser.backend}
       - src/rst_coherence/parsers/interface.py
       - src/rst_coherence/parsers/job.py
@@ -104,8 +104,8 @@ stages:
       - flows/runtime
       - pipeline/serialise.py
       - pipeline/paths.py
-      - src/rst_coherence/core
-      - src/rst_coherence/documents
+      - src/rst_coherence/storage
+      - src/rst_coherence/corpus
       - src/rst_coherence/parsers/table.py
       - src/rst_coherence/text/structure.py
       - src/rst_coherence/trees/json_format.py
@@ -121,10 +121,10 @@ stages:
       - flows/runtime
       - pipeline/vectors.py
       - pipeline/paths.py
-      - src/rst_coherence/core
-      - src/rst_coherence/vectors
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/storage
+      - src/rst_coherence/features/vectors
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/trees/tree.py
       - data/trees.parquet
       - ${vectors.path}
@@ -144,10 +144,10 @@ stages:
       - pipeline/encode.py
       - pipeline/paths.py
       - pipeline/fan_out.py
-      - src/rst_coherence/core
-      - src/rst_coherence/encodings
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/storage
+      - src/rst_coherence/features/encodings
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/trees/tree.py
       - data/trees.parquet
     params:
@@ -165,13 +165,13 @@ stages:
         - pipeline/train.py
         - pipeline/paths.py
         - pipeline/fan_out.py
-        - src/rst_coherence/core
+        - src/rst_coherence/storage
         - src/rst_coherence/models/${item.family}
-        - src/rst_coherence/training
-        - src/rst_coherence/encodings/table.py
-        - src/rst_coherence/vectors/table.py
-        - src/rst_coherence/documents/document.py
-        - src/rst_coherence/documents/table.py
+        - src/rst_coherence/evaluation/runs.py
+        - src/rst_coherence/features/encodings/table.py
+        - src/rst_coherence/features/vectors/table.py
+        - src/rst_coherence/corpus/document.py
+        - src/rst_coherence/corpus/document_table.py
         - src/rst_coherence/trees/tree.py
         - data/trees.parquet
         - data/vectors/${item.family}.parquet
@@ -190,23 +190,23 @@ stages:
       - flows/runtime
       - pipeline/export.py
       - pipeline/paths.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/models
-      - src/rst_coherence/training
+      - src/rst_coherence/evaluation/runs.py
       - src/rst_coherence/scoring/bundle.py
       - src/rst_coherence/scoring/calibration.py
       - src/rst_coherence/scoring/card.py
       - src/rst_coherence/scoring/settings.py
       - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/encodings
+      - src/rst_coherence/features/encodings
       - src/rst_coherence/parsers/builtin
       - src/rst_coherence/parsers/interface.py
       - src/rst_coherence/parsers/settings.py
       - src/rst_coherence/parsers/table.py
       - src/rst_coherence/text
-      - src/rst_coherence/vectors/settings.py
-      - src/rst_coherence/vectors/table.py
-      - src/rst_coherence/documents
+      - src/rst_coherence/features/vectors/settings.py
+      - src/rst_coherence/features/vectors/table.py
+      - src/rst_coherence/corpus
       - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
       - data/parses.parquet
@@ -234,15 +234,15 @@ stages:
       - flows/runtime
       - pipeline/aggregate.py
       - pipeline/paths.py
-      - src/rst_coherence/core
-      - src/rst_coherence/statistics
-      - src/rst_coherence/training
+      - src/rst_coherence/storage
+      - src/rst_coherence/evaluation
+      - src/rst_coherence/evaluation/runs.py
       - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/encodings/table.py
+      - src/rst_coherence/features/encodings/table.py
       - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/vectors/table.py
-      - src/rst_coherence/documents/document.py
-      - src/rst_coherence/documents/table.py
+      - src/rst_coherence/features/vectors/table.py
+      - src/rst_coherence/corpus/document.py
+      - src/rst_coherence/corpus/document_table.py
       - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
       - data/parses.parquet
@@ -271,12 +271,12 @@ stages:
       - flows/runtime
       - pipeline/report.py
       - pipeline/paths.py
-      - src/rst_coherence/core
+      - src/rst_coherence/storage
       - src/rst_coherence/version.py
       - src/rst_coherence/report
-      - src/rst_coherence/statistics
-      - src/rst_coherence/training
-      - src/rst_coherence/documents
+      - src/rst_coherence/evaluation
+      - src/rst_coherence/evaluation/runs.py
+      - src/rst_coherence/corpus
       - src/rst_coherence/parsers/table.py
       - src/rst_coherence/text/structure.py
       - src/rst_coherence/trees

@@ -16,7 +16,7 @@ if len(sys.argv) < 2:
     sys.exit(__doc__)
 
 from flows.runtime.launch import launch
-from rst_coherence.core.exits import exit_cleanly
+from rst_coherence.compute.exits import exit_cleanly
 
 with exit_cleanly():
     launch(*sys.argv[1:])

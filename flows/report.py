@@ -11,8 +11,8 @@ from rich.table import Table
 from flows.runtime.stage import run_stage
 from pipeline import report as stage
 from pipeline.paths import Paths
-from rst_coherence.statistics.study import read_study
-from rst_coherence.statistics.summary import cautions, sources, summary_rows
+from rst_coherence.evaluation.study import read_study
+from rst_coherence.report.summary import cautions, sources, summary_rows
 
 
 @flow

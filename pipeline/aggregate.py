@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from pipeline.paths import Paths
-from rst_coherence.core.files import file_sha256, write_json
+from rst_coherence.corpus.document import LABEL_NAMES
+from rst_coherence.corpus.document_table import DOCUMENTS
 from rst_coherence.corpus.table import CORPUS
-from rst_coherence.documents.document import LABEL_NAMES
-from rst_coherence.documents.table import DOCUMENTS
-from rst_coherence.encodings.table import ENCODINGS
+from rst_coherence.evaluation.comparisons import MAJORITY
+from rst_coherence.evaluation.protocol import FOLD_COLUMNS, make_folds
+from rst_coherence.evaluation.runs import evaluated_rows
+from rst_coherence.evaluation.study import majority_runs, read_runs, summarise
+from rst_coherence.features.encodings.table import ENCODINGS
+from rst_coherence.features.vectors.table import VECTORS
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.schema import Settings
-from rst_coherence.statistics.comparisons import MAJORITY
-from rst_coherence.statistics.study import majority_runs, read_runs, summarise
-from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
-from rst_coherence.training.runs import evaluated_rows
-from rst_coherence.vectors.table import VECTORS
+from rst_coherence.storage.files import file_sha256, write_json
 
 _DVC_METRICS = ("accuracy", "f1_weighted", "f1_macro")
 

@@ -4,17 +4,17 @@ from typing import Any
 
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
-from rst_coherence.core.cache import Cache, code_fingerprint, fingerprint
-from rst_coherence.core.pretrained import ENCODER_CODE
-from rst_coherence.documents.table import read_documents
-from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
-from rst_coherence.encodings.table import ENCODINGS, Encoding
+from rst_coherence.corpus.document_table import read_documents
+from rst_coherence.features.encodings.encoder import Encoder, Units, describe_encoder
+from rst_coherence.features.encodings.table import ENCODINGS, Encoding
+from rst_coherence.features.pretrained import ENCODER_CODE
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.cache import Cache, code_fingerprint, fingerprint
 
 
 def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     about = describe_encoder(settings.encoder)
-    identity = fingerprint(about, code_fingerprint("encodings", *ENCODER_CODE))
+    identity = fingerprint(about, code_fingerprint("features/encodings", *ENCODER_CODE))
     cache = Cache(paths.cache("encodings"))
 
     def key(units: Units) -> str:

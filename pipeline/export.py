@@ -7,19 +7,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pipeline.paths import Paths
-from rst_coherence.core.errors import SettingsError
-from rst_coherence.core.files import write_text
+from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
 from rst_coherence.corpus.table import CORPUS
-from rst_coherence.documents.table import DOCUMENTS, read_documents
-from rst_coherence.encodings.table import ENCODINGS
+from rst_coherence.errors import SettingsError
+from rst_coherence.evaluation.protocol import FOLD_COLUMNS, make_folds
+from rst_coherence.features.encodings.table import ENCODINGS
+from rst_coherence.models.learner import make_learner, read_inputs
 from rst_coherence.parsers.builtin.backend import WEIGHTS
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.scoring.bundle import PARSER_WEIGHTS, Manifest, scoring_code, write_bundle
 from rst_coherence.scoring.calibration import fit_temperature, mean_probabilities
 from rst_coherence.scoring.card import model_card
 from rst_coherence.settings.schema import Settings
-from rst_coherence.training.learner import make_learner, read_inputs
-from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
+from rst_coherence.storage.files import write_text
 
 
 # One thread, as in the train stage's workers, so that the same seed is the same model.

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.core.files import write_json
 from rst_coherence.corpus.read import read_corpus, require_both_splits
 from rst_coherence.corpus.table import CORPUS
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.files import write_json
 
 
 def ingest(settings: Settings, paths: Paths) -> dict[str, Any]:

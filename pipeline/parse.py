@@ -9,17 +9,17 @@ from typing import Any
 
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
-from rst_coherence.core.cache import Cache, fingerprint
-from rst_coherence.core.errors import InputError, UnavailableError
-from rst_coherence.core.files import write_json
-from rst_coherence.core.workers import default_workers
+from rst_coherence.compute.workers import default_workers
 from rst_coherence.corpus.table import CORPUS
+from rst_coherence.errors import InputError, UnavailableError
 from rst_coherence.parsers.interface import LIMIT_FAILURES, Parser, Request, open_parser
 from rst_coherence.parsers.job import ParseJob, parse_to_entries
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.cache import Cache, fingerprint
+from rst_coherence.storage.files import write_json
 
-_DOCUMENTS_A_CALL = 8
+_DOCUMENTS_PER_CALL = 8
 
 
 def parse(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
@@ -108,6 +108,6 @@ def _parse_all(
             )
         )
     else:
-        job, size = ParseJob(settings.parser, identity), 1 if in_containers else _DOCUMENTS_A_CALL
+        job, size = ParseJob(settings.parser, identity), 1 if in_containers else _DOCUMENTS_PER_CALL
         fan_out(Work("documents", job, todo, keep, done, size))
     return result_of

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rst_coherence.core.cache import CACHE_FOLDER
+from rst_coherence.storage.cache import CACHE_FOLDER
 
 
 @dataclass(frozen=True)

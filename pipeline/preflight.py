@@ -6,9 +6,9 @@ DVC would otherwise report a missing input only on reaching its stage, and with 
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.core.errors import UnavailableError
-from rst_coherence.core.files import write_text
+from rst_coherence.errors import UnavailableError
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.files import write_text
 from rst_coherence.workspace.requirements import unmet_requirements
 
 

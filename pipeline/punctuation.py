@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.core.files import write_json
 from rst_coherence.corpus.table import CORPUS
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.files import write_json
 from rst_coherence.text.punctuation import repair
 
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.core.files import write_text
-from rst_coherence.documents.table import DOCUMENTS, read_documents
+from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
+from rst_coherence.evaluation.protocol import FOLD_COLUMNS, make_folds
+from rst_coherence.evaluation.runs import evaluated_rows
+from rst_coherence.evaluation.study import read_study
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.report import corpus, published, results
 from rst_coherence.report.figures import draw_figures
 from rst_coherence.report.page import render_page
 from rst_coherence.settings.schema import Settings
-from rst_coherence.statistics.study import read_study
-from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
-from rst_coherence.training.runs import evaluated_rows
+from rst_coherence.storage.files import write_text
 
 
 def report(settings: Settings, paths: Paths) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.documents.build import build_document
-from rst_coherence.documents.document import Document
-from rst_coherence.documents.table import RATING_FIELDS, write_documents
+from rst_coherence.corpus.build import build_document
+from rst_coherence.corpus.document import Document
+from rst_coherence.corpus.document_table import RATING_FIELDS, write_documents
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.schema import Settings
 from rst_coherence.trees.json_format import read_json

@@ -9,18 +9,18 @@ import pyarrow as pa
 
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
-from rst_coherence.core.cache import Cache, code_fingerprint, fingerprint
-from rst_coherence.core.errors import SettingsError
-from rst_coherence.core.files import file_sha256
-from rst_coherence.documents.table import DOCUMENTS, read_documents
+from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
+from rst_coherence.errors import SettingsError
+from rst_coherence.evaluation.predictions import PREDICTIONS
+from rst_coherence.evaluation.protocol import FOLD_COLUMNS, make_folds
+from rst_coherence.evaluation.runs import SeedJob, evaluated_rows, read_run
+from rst_coherence.models.learner import make_learner, read_inputs
+from rst_coherence.models.settings import Variant
 from rst_coherence.settings.schema import Settings
-from rst_coherence.training.learner import make_learner, read_inputs
-from rst_coherence.training.predictions import PREDICTIONS
-from rst_coherence.training.protocol import FOLD_COLUMNS, make_folds
-from rst_coherence.training.runs import SeedJob, evaluated_rows, read_run
-from rst_coherence.training.settings import Variant
+from rst_coherence.storage.cache import Cache, code_fingerprint, fingerprint
+from rst_coherence.storage.files import file_sha256
 
-_SEEDS_A_ROW_GROUP = 50
+_SEEDS_PER_ROW_GROUP = 50
 
 
 def train(settings: Settings, paths: Paths, fan_out: FanOut, name: str) -> dict[str, Any]:
@@ -58,8 +58,8 @@ def train(settings: Settings, paths: Paths, fan_out: FanOut, name: str) -> dict[
         )
 
     def row_groups() -> Iterator[pa.Table]:
-        for start in range(0, len(finished), _SEEDS_A_ROW_GROUP):
-            yield pa.concat_tables(map(table, finished[start : start + _SEEDS_A_ROW_GROUP]))
+        for start in range(0, len(finished), _SEEDS_PER_ROW_GROUP):
+            yield pa.concat_tables(map(table, finished[start : start + _SEEDS_PER_ROW_GROUP]))
 
     about = {
         "variant": variant.model_dump(),
@@ -79,7 +79,7 @@ def train(settings: Settings, paths: Paths, fan_out: FanOut, name: str) -> dict[
 
 def _identity(variant: Variant, settings: Settings, paths: Paths) -> str:
     """Everything but the seed that determines a run. How many seeds there are does not."""
-    code = (f"models/{variant.family}", "training", "documents", "trees/tree.py")
+    code = (f"models/{variant.family}", "evaluation/runs.py", "trees/tree.py")
     return fingerprint(
         variant.model_dump(exclude={"train": {"seeds"}}),
         settings.evaluation,

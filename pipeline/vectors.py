@@ -4,12 +4,12 @@ from collections import Counter
 from typing import Any
 
 from pipeline.paths import Paths
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import write_json
-from rst_coherence.documents.table import read_documents
+from rst_coherence.corpus.document_table import read_documents
+from rst_coherence.errors import InputError
+from rst_coherence.features.vectors.sources import describe_vectors, lookup_vectors
+from rst_coherence.features.vectors.table import write_vectors
 from rst_coherence.settings.schema import Settings
-from rst_coherence.vectors.sources import describe_vectors, lookup_vectors
-from rst_coherence.vectors.table import write_vectors
+from rst_coherence.storage.files import write_json
 
 
 def vectors(settings: Settings, paths: Paths) -> dict[str, Any]:

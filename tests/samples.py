@@ -5,9 +5,9 @@ import random
 from pathlib import Path
 
 from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
-from rst_coherence.core.template import TEMPLATE_ROOT
 from rst_coherence.settings.edit import edited_params
 from rst_coherence.settings.load import parse_yaml, validate
+from rst_coherence.storage.template import TEMPLATE_ROOT
 from rst_coherence.text.structure import sentence_spans
 from rst_coherence.trees.dis import write_dis
 from rst_coherence.trees.tree import Edu, Node, Tree

@@ -14,8 +14,8 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
-from rst_coherence.core.errors import UnavailableError
-from rst_coherence.core.remote import library_fingerprint, release_job, run_job
+from rst_coherence.compute.remote import library_fingerprint, release_job, run_job
+from rst_coherence.errors import UnavailableError
 
 _CONNECT_SECONDS, _NO_WORKER_SECONDS = 10, 60
 

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from flows.runtime.leases import HOME, START_LOCK, leases, mark_crashed, request
 from flows.runtime.server import ADDRESS_FILE, RUNNING_LOCK
-from rst_coherence.core.errors import UnavailableError
+from rst_coherence.errors import UnavailableError
 
 _START_SECONDS = 180
 _LOG = HOME / "server.log"

@@ -14,11 +14,11 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from flows.runtime.cluster import ClusterPool
 from flows.runtime.progress import Progress
 from pipeline.fan_out import Work
-from rst_coherence.core.workers import ProcessPool, pool_size
+from rst_coherence.compute.workers import ProcessPool, pool_size
 from rst_coherence.settings.load import load_settings
 
-_TASKS_A_WORKER = 20  # the server records many small tasks slowly
-_SECONDS_A_REFRESH = 2
+_TASKS_PER_WORKER = 20  # the server records many small tasks slowly
+_SECONDS_PER_REFRESH = 2
 
 
 def fan_out(work: Work) -> None:
@@ -40,7 +40,7 @@ def _run_batches(
     work: Work, run: Callable[[Any], Any], lanes: int, close: Callable[[], None]
 ) -> None:
     chunks = list(work.chunks())
-    count = min(len(chunks), lanes * _TASKS_A_WORKER)
+    count = min(len(chunks), lanes * _TASKS_PER_WORKER)
     outcomes: SimpleQueue[Exception | None] = SimpleQueue()
     stopped = threading.Event()
 
@@ -70,7 +70,7 @@ def _run_batches(
         finished = 0
         while finished < count:
             try:
-                if error := outcomes.get(timeout=_SECONDS_A_REFRESH):
+                if error := outcomes.get(timeout=_SECONDS_PER_REFRESH):
                     raise error
                 finished += 1
             except Empty:

@@ -1,6 +1,6 @@
 """Starting a stage's workers before Prefect is imported, while the other cores are idle."""
 
-from rst_coherence.core.workers import pool_size, start_early
+from rst_coherence.compute.workers import pool_size, start_early
 from rst_coherence.settings.schema import Settings
 
 
@@ -13,7 +13,7 @@ def give_head_start(settings: Settings, stage: str, *arguments: str) -> None:
     elif stage == "parse" and settings.parser.backend == "builtin":
         modules = ["parsers.builtin.model"]
     elif stage == "encode":
-        modules = ["core.frozen", "encodings.encoder"]
+        modules = ["features.frozen", "features.encodings.encoder"]
     elif stage == "train" and arguments and arguments[0] in settings.variants:
         variant = settings.variant(arguments[0])
         units, modules = variant.train.seeds, [f"models.{variant.family}.learner"]

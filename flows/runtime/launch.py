@@ -13,8 +13,8 @@ from uuid import UUID
 from flows.runtime.connection import connect, ui_address
 from flows.runtime.head_start import give_head_start
 from flows.runtime.leases import lease
-from rst_coherence.core.errors import UnavailableError
-from rst_coherence.core.workers import collect_seldom
+from rst_coherence.compute.workers import collect_seldom
+from rst_coherence.errors import UnavailableError
 from rst_coherence.settings.load import load_settings
 
 PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"

@@ -12,7 +12,7 @@ from rich.progress import Progress as Bars
 
 from flows.runtime.stage import artifact_key
 
-_SECONDS_A_LOG_LINE = 20
+_SECONDS_PER_LOG_LINE = 20
 
 
 class Progress:
@@ -49,7 +49,7 @@ class Progress:
         self._shown = text
         self._bars.update(self._bar, completed=self._done, description=text)
         update_progress_artifact(self._artifact, 100 * self._done / self._total, text)
-        if not self._console.is_terminal and now - self._logged > _SECONDS_A_LOG_LINE:
+        if not self._console.is_terminal and now - self._logged > _SECONDS_PER_LOG_LINE:
             self._logged = now
             self._console.print(text)
 

@@ -11,7 +11,7 @@ from prefect.runtime import flow_run
 from prefect.states import Failed, State
 
 from pipeline.paths import Paths
-from rst_coherence.core.exits import EXPECTED_ERRORS, explain
+from rst_coherence.compute.exits import EXPECTED_ERRORS, explain
 from rst_coherence.settings.load import load_settings
 
 _QUOTED = re.compile(r"""(?<=\s)(['"]).*\1|(?s:\(its columns: .*\))""")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from rst_coherence.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rst_coherence.core.errors import RstCoherenceError
+    from rst_coherence.errors import RstCoherenceError
     from rst_coherence.parsers.api import parse
     from rst_coherence.scoring.rater import Score
     from rst_coherence.scoring.scorer import Scorer
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "RstCoherenceError": "core.errors",
+    "RstCoherenceError": "errors",
     "parse": "parsers.api",
     "Score": "scoring.rater",
     "Scorer": "scoring.scorer",

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from rst_coherence import RstCoherenceError, format_tree, read_tree
 from rst_coherence.cli.main import app
-from rst_coherence.core.cache import Cache
+from rst_coherence.storage.cache import Cache
 from tests.samples import chain, write_gcdc
 
 

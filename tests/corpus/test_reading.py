@@ -10,9 +10,9 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
-from rst_coherence.core.errors import InputError
 from rst_coherence.corpus.read import read_corpus, require_both_splits
 from rst_coherence.corpus.settings import CorpusSettings
+from rst_coherence.errors import InputError
 from rst_coherence.text.structure import sentence_spans
 from tests.samples import make_settings, write_csv, write_gcdc
 

@@ -4,7 +4,7 @@ import grimp
 import pytest
 from ruamel.yaml import YAML
 
-from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.storage.template import TEMPLATE_ROOT
 
 STAGES = YAML().load(TEMPLATE_ROOT / "dvc.yaml")["stages"]
 CHOICES = {

@@ -1,9 +1,9 @@
 import pytest
 
 from flows.runtime.stage import without_cells
-from rst_coherence.core.errors import InputError
 from rst_coherence.corpus.read import read_corpus
 from rst_coherence.corpus.settings import CorpusSettings
+from rst_coherence.errors import InputError
 from tests.samples import write_csv
 
 

@@ -6,7 +6,7 @@ from contextlib import chdir
 
 from hatchling.build import build_wheel
 
-from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.storage.template import TEMPLATE_ROOT
 from tests.flows.workspaces import edit, sh, stages_run
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
+from rst_coherence.models.losses import make_targets
 from rst_coherence.models.paper.engine.products import BETA1
 from rst_coherence.models.paper.engine.target import HAS_AVX512
 from rst_coherence.models.paper.learner import PaperLearner
-from rst_coherence.training.losses import make_targets
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.settings import Variant
 
 VECTORS = random_vectors(np.random.default_rng(0), words=40, size=23)
 FLAGS = {name: flags.model_dump() for name, flags in PAPER_VARIANTS.items()}

@@ -12,11 +12,11 @@ from rst_coherence.bench.synthetic import (
     random_tree,
     random_vectors,
 )
-from rst_coherence.documents.document import Sentence
+from rst_coherence.corpus.document import Sentence
 from rst_coherence.models.paper.learner import PaperLearner
 from rst_coherence.models.paper.modules import CoherenceModel
 from rst_coherence.models.paper.plan import LABEL_NAMES, Plan
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import Node, Tree
 
 VECTORS = random_vectors(np.random.default_rng(0), words=12, size=8)

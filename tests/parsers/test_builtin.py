@@ -11,8 +11,8 @@ from rst_coherence.parsers.builtin.decoding import best_tree, span_probabilities
 from rst_coherence.parsers.builtin.network import WIDTH, BiLstm
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import ParserSettings
-from rst_coherence.treebank.commands import evaluate, retrain
-from rst_coherence.treebank.parseval import parseval
+from rst_coherence.parsers.treebank.commands import evaluate, retrain
+from rst_coherence.parsers.treebank.parseval import parseval
 from rst_coherence.trees.dis import write_dis
 from tests.samples import chain
 

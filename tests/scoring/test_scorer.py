@@ -10,7 +10,7 @@ from pipeline.export import export
 from pipeline.paths import Paths
 from rst_coherence import RstCoherenceError, Score, Scorer
 from rst_coherence.cli.main import app
-from rst_coherence.core.pretrained import MINILM, encoder_folder
+from rst_coherence.features.pretrained import MINILM, encoder_folder
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
 from rst_coherence.scoring.explain import passage_gains
 from rst_coherence.scoring.rater import Rater

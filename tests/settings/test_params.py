@@ -1,10 +1,10 @@
 import pytest
 
 from rst_coherence.bench.synthetic import PAPER_VARIANTS
-from rst_coherence.core.errors import SettingsError
-from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.errors import SettingsError
 from rst_coherence.settings.edit import edited_params
 from rst_coherence.settings.load import load_settings
+from rst_coherence.storage.template import TEMPLATE_ROOT
 from tests.samples import make_settings
 
 PARAMS = TEMPLATE_ROOT / "params.yaml"

@@ -14,11 +14,11 @@ from pipeline.paths import Paths
 from pipeline.report import report
 from pipeline.train import train
 from rst_coherence import Scorer, read_tree
-from rst_coherence.core.cache import Cache
 from rst_coherence.corpus.table import CORPUS
 from rst_coherence.parsers.builtin.backend import WEIGHTS
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.load import load_settings
+from rst_coherence.storage.cache import Cache
 from tests.samples import in_this_process
 
 STORED = Path(__file__).with_name("version_1")

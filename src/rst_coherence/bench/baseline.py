@@ -7,10 +7,10 @@ EDU. The benchmark times the engine against it, and the tests check the modules 
 import torch
 from torch import Tensor, nn
 
+from rst_coherence.models.learner import Weights
 from rst_coherence.models.paper.examples import NONE, Example, Shape
 from rst_coherence.models.paper.modules import CoherenceModel, State, final_state, word_vectors
 from rst_coherence.models.paper.plan import GATES, Plan
-from rst_coherence.training.learner import Weights
 
 
 def _layer(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:

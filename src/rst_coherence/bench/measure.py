@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from rst_coherence.core.workers import ProcessPool
+from rst_coherence.compute.workers import ProcessPool
 
 
 def peak_memory_mb() -> float:

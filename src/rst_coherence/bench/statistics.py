@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from rst_coherence.bench.measure import in_a_worker
 from rst_coherence.bench.synthetic import PAPER_VARIANTS
-from rst_coherence.statistics.comparisons import MAJORITY
-from rst_coherence.statistics.settings import StatisticsSettings
-from rst_coherence.statistics.study import Runs, read_runs, summarise
-from rst_coherence.training.predictions import PREDICTIONS
-from rst_coherence.training.settings import TrainSettings, Variant
+from rst_coherence.evaluation.comparisons import MAJORITY
+from rst_coherence.evaluation.predictions import PREDICTIONS
+from rst_coherence.evaluation.settings import StatisticsSettings
+from rst_coherence.evaluation.study import Runs, read_runs, summarise
+from rst_coherence.models.settings import TrainSettings, Variant
 
 _SEEDS, _DOCUMENTS = 1000, 800
 _LABELS, _DOMAINS = np.arange(_DOCUMENTS) % 3 + 1, np.repeat(list("abcd"), _DOCUMENTS // 4)

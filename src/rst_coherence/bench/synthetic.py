@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rst_coherence.documents.document import Document, Sentence
-from rst_coherence.training.settings import VariantFlags
+from rst_coherence.corpus.document import Document, Sentence
+from rst_coherence.features.vectors.table import WordVectors
+from rst_coherence.models.settings import VariantFlags
 from rst_coherence.trees.tree import RELATIONS, Edu, Node, Nuclearity, Tree
-from rst_coherence.vectors.table import WordVectors
 
 _NUCLEARITIES: tuple[Nuclearity, ...] = ("NS", "SN", "NN")
 _TREES = {

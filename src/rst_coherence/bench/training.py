@@ -12,9 +12,9 @@ from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, rando
 from rst_coherence.models.paper.engine import products
 from rst_coherence.models.paper.engine.target import PANEL, ROWS
 from rst_coherence.models.paper.learner import PaperLearner
-from rst_coherence.training.settings import ModelSettings, TrainSettings, Variant
+from rst_coherence.models.settings import ModelSettings, TrainSettings, Variant
 
-_STEPS_A_RUN, _RUNS_A_VARIANT, _GCDC_DOCUMENTS = 7892, 1000, 4800
+_STEPS_PER_RUN, _RUNS_PER_VARIANT, _GCDC_DOCUMENTS = 7892, 1000, 4800
 _ROUNDS, _DOCUMENTS = 5, 100
 _TEXT_FREE = ("rst_t", "rst_t_ns", "rst_t_ns_r")
 
@@ -77,7 +77,7 @@ def _side_by_side(_: None) -> dict[str, Any]:
 
     square = np.ones((1000, 1000), np.float32)
     peak = max(2 / min(_seconds(lambda: square @ square) for _ in range(10)), _engine_gflops())
-    hours = _STEPS_A_RUN * _RUNS_A_VARIANT / 3.6e6
+    hours = _STEPS_PER_RUN * _RUNS_PER_VARIANT / 3.6e6
     return {
         "a_step": steps,
         "speed_up_all": ratio(PAPER_VARIANTS),

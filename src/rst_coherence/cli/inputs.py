@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import MAX_TEXT_FILE_BYTES, decode, read_text
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
 
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]

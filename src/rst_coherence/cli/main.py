@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rst_coherence.cli import measure, score, study, texts
-from rst_coherence.core.exits import exit_cleanly
+from rst_coherence.compute.exits import exit_cleanly
 from rst_coherence.version import __version__
 
 # Plain help: drawing it with rich would double the time that it takes.

@@ -8,7 +8,7 @@ import typer
 
 from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.texts import current_settings
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 
 Gum = Annotated[Path, typer.Argument(metavar="GUM", help="A checkout of amir-zeldes/gum.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -38,7 +38,7 @@ def train_parser(
     epochs: Annotated[int, typer.Option(min=1, help="For each network.")] = 12,
 ) -> None:
     """Retrain the built-in parser on GUM."""
-    from rst_coherence.treebank.commands import retrain
+    from rst_coherence.parsers.treebank.commands import retrain
 
     retrain(gum, out, epochs)
 
@@ -52,7 +52,7 @@ def evaluate_parser(
     as_json: AsJson = False,
 ) -> None:
     """Score the chosen parser against gold trees."""
-    from rst_coherence.treebank.commands import evaluate
+    from rst_coherence.parsers.treebank.commands import evaluate
 
     settings = current_settings(None, assignments).parser
     _print(evaluate(gum, split, whole, settings, weights), as_json)

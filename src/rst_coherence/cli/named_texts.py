@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rst_coherence.cli.inputs import STDIN, read_input
-from rst_coherence.core.errors import InputError
 from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
+from rst_coherence.errors import InputError
 from rst_coherence.scoring.bundle import Manifest
 
 

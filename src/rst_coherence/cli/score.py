@@ -9,10 +9,10 @@ import typer
 
 from rst_coherence.cli.inputs import Encoding, Texts, expand
 from rst_coherence.cli.study import workspace_root
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import write_text
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import write_text
 
-_TEXTS_A_BATCH = 200
+_TEXTS_PER_BATCH = 200
 
 
 def score(
@@ -29,7 +29,7 @@ def score(
 ) -> None:
     """Rate texts, or a table of them."""
     from rst_coherence.cli.named_texts import named_texts
-    from rst_coherence.documents.document import LABEL_NAMES
+    from rst_coherence.corpus.document import LABEL_NAMES
     from rst_coherence.parsers.interface import Failure
     from rst_coherence.scoring.card import CONSTRUCTED
     from rst_coherence.scoring.explain import explanation_page
@@ -44,8 +44,8 @@ def score(
     if manifest.corpus["constructed_labels"]:
         print(f"Note: {CONSTRUCTED}", file=sys.stderr)
     explained, failed = [], False
-    for start in range(0, len(texts), _TEXTS_A_BATCH):
-        names, batch = zip(*texts[start : start + _TEXTS_A_BATCH], strict=True)
+    for start in range(0, len(texts), _TEXTS_PER_BATCH):
+        names, batch = zip(*texts[start : start + _TEXTS_PER_BATCH], strict=True)
         documents = []
         for name, document in zip(names, rater.prepare(batch), strict=True):
             if isinstance(document, Failure):

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.core.cache import CACHE_FOLDER
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
+from rst_coherence.storage.cache import CACHE_FOLDER
 
 Assignments = Annotated[
     list[str] | None,
@@ -51,8 +51,8 @@ def use(
     assignments: Assignments = None,
 ) -> None:
     """Point params.yaml at a preset, or change settings."""
-    from rst_coherence.core.files import write_text
     from rst_coherence.settings.edit import edited_params
+    from rst_coherence.storage.files import write_text
 
     if not (preset or assignments):
         raise InputError(f"Give --set KEY=VALUE, or a preset: {_PRESETS}")

@@ -11,7 +11,7 @@ import typer
 from rst_coherence.cli.inputs import Encoding, Texts, expand, read_input
 from rst_coherence.cli.study import Assignments, workspace_root
 from rst_coherence.cli.tree_output import Format, Out, emit_trees
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 
 if TYPE_CHECKING:
     from rst_coherence.settings.schema import Settings
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 def current_settings(preset: str | None = None, assignments: list[str] | None = None) -> "Settings":
     """The workspace's settings, or outside one the defaults."""
-    from rst_coherence.core.template import TEMPLATE_ROOT
     from rst_coherence.settings.edit import edited_params
     from rst_coherence.settings.load import parse_yaml, validate
+    from rst_coherence.storage.template import TEMPLATE_ROOT
 
     root = workspace_root()
     params = (root or TEMPLATE_ROOT) / "params.yaml"

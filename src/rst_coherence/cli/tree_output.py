@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import write_text
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import write_text
 
 if TYPE_CHECKING:
     from rst_coherence.trees.tree import Tree

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from rst_coherence.core.errors import InputError
 from rst_coherence.corpus.rows import fold
+from rst_coherence.errors import InputError
 
 _LABEL_WORDS = {
     **dict.fromkeys(("low", "incoherent"), 1),

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from statistics import fmean
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.entries import Entry, Problems, parse_label, parse_number, unknown_label
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.settings import CorpusSettings
+from rst_coherence.errors import InputError
+from rst_coherence.storage.section import NO_PATH
 
 DOMAINS = ("Clinton", "Enron", "Yahoo", "Yelp")
 HOW_TO_GET = "GCDC is given out on request: see https://github.com/aylai/GCDC-corpus."

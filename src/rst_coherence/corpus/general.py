@@ -5,8 +5,6 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
-from rst_coherence.core.cache import fingerprint
-from rst_coherence.core.errors import InputError
 from rst_coherence.corpus.entries import (
     Entry,
     Problems,
@@ -18,6 +16,8 @@ from rst_coherence.corpus.entries import (
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.settings import Columns, CorpusSettings
+from rst_coherence.errors import InputError
+from rst_coherence.storage.cache import fingerprint
 
 
 def read_general(path: Path, settings: CorpusSettings, problems: Problems) -> list[Entry]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import file_sha256
-from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus import gcdc
 from rst_coherence.corpus.entries import Entry, Problems
 from rst_coherence.corpus.general import read_general
 from rst_coherence.corpus.paragraphs import normalise
 from rst_coherence.corpus.settings import DEMO_PATH, MAX_TEXT_CHARACTERS, CorpusSettings
 from rst_coherence.corpus.table import CORPUS
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import file_sha256
+from rst_coherence.storage.section import NO_PATH
 
 
 @dataclass(frozen=True)

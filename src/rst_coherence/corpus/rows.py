@@ -16,8 +16,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import read_text, require_file
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import read_text, require_file
 
 MAX_TABLE_BYTES = 2**30
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")

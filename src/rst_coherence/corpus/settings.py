@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
-from rst_coherence.core.section import NO_PATH, Section
+from rst_coherence.storage.section import NO_PATH, Section
 
 DEMO_PATH = "inputs/demo"
 MAX_TEXT_CHARACTERS = 500_000

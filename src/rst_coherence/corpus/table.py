@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from rst_coherence.core.tables import TableFormat
-from rst_coherence.documents.table import RATING_FIELDS
+from rst_coherence.corpus.document_table import RATING_FIELDS
+from rst_coherence.storage.tables import TableFormat
 
 # about: {"kind": "gcdc" | "table" | "demo", "name": for people, "label_column": its name,
 #         "constructed_labels": bool, "paragraphs": the setting, "files": {name: SHA-256}}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 from rst_coherence.parsers.builtin.backend import BuiltinParser
 from rst_coherence.trees.tree import Tree
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from rst_coherence.core.errors import UnavailableError
+from rst_coherence.errors import UnavailableError
 from rst_coherence.parsers.interface import Failure, Parser, Request, open_parser
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.trees.json_format import write_json

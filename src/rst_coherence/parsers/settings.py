@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from rst_coherence.core.section import NO_PATH, Section
+from rst_coherence.storage.section import NO_PATH, Section
 
 
 class CodraSettings(Section):

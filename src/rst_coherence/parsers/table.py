@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from rst_coherence.core.tables import TableFormat
-from rst_coherence.documents.table import RATING_FIELDS
+from rst_coherence.corpus.document_table import RATING_FIELDS
+from rst_coherence.storage.tables import TableFormat
 
 # about: {"parser": the parser's identity, whose "backend" names it}
 PARSES = TableFormat(

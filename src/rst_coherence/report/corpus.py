@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rst_coherence.documents.document import LABEL_NAMES, LABELS, Document
+from rst_coherence.corpus.document import LABEL_NAMES, LABELS, Document
 from rst_coherence.report.published import COLUMNS, PARSE_COUNTS
 from rst_coherence.report.table import Cell, Table
 

@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from rst_coherence.documents.document import LABEL_NAMES, LABELS
+from rst_coherence.corpus.document import LABEL_NAMES, LABELS
 from rst_coherence.report.corpus import TreeSurvey
 
 Rows = list[Mapping[str, Any]]

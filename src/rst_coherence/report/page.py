@@ -10,9 +10,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from rst_coherence.documents.document import LABEL_NAMES, Document
+from rst_coherence.corpus.document import LABEL_NAMES, Document
+from rst_coherence.report.summary import cautions
 from rst_coherence.settings.schema import Settings
-from rst_coherence.statistics.summary import cautions
 from rst_coherence.trees.svg import write_svg
 from rst_coherence.trees.tree import Edu
 from rst_coherence.version import __version__

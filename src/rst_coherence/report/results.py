@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rst_coherence.documents.document import LABEL_NAMES
+from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.report.published import is_gcdc, published_figure
 from rst_coherence.report.table import Cell, Table
 

@@ -8,17 +8,17 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from rst_coherence.core.cache import code_fingerprint
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import read_text, replacing, write_json
-from rst_coherence.core.pretrained import ENCODER_CODE
-from rst_coherence.core.section import Section
-from rst_coherence.encodings.settings import EncoderSettings
+from rst_coherence.errors import InputError
+from rst_coherence.features.encodings.settings import EncoderSettings
+from rst_coherence.features.pretrained import ENCODER_CODE
+from rst_coherence.features.vectors.settings import VectorSettings
+from rst_coherence.models.learner import Weights
+from rst_coherence.models.settings import Variant
 from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.storage.cache import code_fingerprint
+from rst_coherence.storage.files import read_text, replacing, write_json
+from rst_coherence.storage.section import Section
 from rst_coherence.text.settings import PunctuationSettings
-from rst_coherence.training.learner import Weights
-from rst_coherence.training.settings import Variant
-from rst_coherence.vectors.settings import VectorSettings
 
 VERSION = 1
 PARSER_WEIGHTS = "parser.safetensors"
@@ -49,7 +49,7 @@ class Manifest(Section):
 
 def scoring_code(variant: Variant) -> str:
     """A fingerprint of the code between a text and its score."""
-    steps = ("text", "parsers/builtin", "documents", "encodings", f"models/{variant.family}")
+    steps = ("text", "parsers/builtin", "features/encodings", f"models/{variant.family}")
     return code_fingerprint(*steps, *ENCODER_CODE)[:16]
 
 

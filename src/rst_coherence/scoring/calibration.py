@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.training.learner import Learner, Rows, Weights
-from rst_coherence.training.losses import Floats
+from rst_coherence.models.learner import Learner, Rows, Weights
+from rst_coherence.models.losses import Floats
 
 _TEMPERATURES = np.geomspace(0.25, 8, 121)
 

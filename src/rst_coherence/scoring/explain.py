@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from rst_coherence.documents.document import LABEL_NAMES, Document
+from rst_coherence.corpus.document import LABEL_NAMES, Document
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.card import CONSTRUCTED
 from rst_coherence.scoring.rater import Rater, Score

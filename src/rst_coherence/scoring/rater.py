@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.section import NO_PATH
+from rst_coherence.corpus.build import build_document
+from rst_coherence.corpus.document import Document
 from rst_coherence.corpus.paragraphs import normalise
 from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
-from rst_coherence.documents.build import build_document
-from rst_coherence.documents.document import Document
-from rst_coherence.encodings.encoder import Encoder, Units, describe_encoder
+from rst_coherence.errors import InputError
+from rst_coherence.features.encodings.encoder import Encoder, Units, describe_encoder
+from rst_coherence.features.vectors.sources import lookup_vectors
+from rst_coherence.models.learner import make_learner
 from rst_coherence.parsers.builtin.backend import BuiltinParser
 from rst_coherence.parsers.interface import Failure, Request, open_parser
 from rst_coherence.scoring.bundle import PARSER_WEIGHTS, read_bundle, scoring_code
 from rst_coherence.scoring.calibration import mean_probabilities, with_temperature
+from rst_coherence.storage.section import NO_PATH
 from rst_coherence.text.punctuation import repair
-from rst_coherence.training.learner import make_learner
 from rst_coherence.trees.tree import Tree
-from rst_coherence.vectors.sources import lookup_vectors
 
 _TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters; split it.")
 

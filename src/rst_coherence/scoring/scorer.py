@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.rater import Rater, Score
 

@@ -2,7 +2,7 @@
 
 from pydantic import PositiveInt
 
-from rst_coherence.core.section import Section
+from rst_coherence.storage.section import Section
 
 
 class ExportSettings(Section):

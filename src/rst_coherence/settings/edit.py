@@ -9,10 +9,10 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from rst_coherence.core.errors import SettingsError
-from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.errors import SettingsError
 from rst_coherence.settings.load import parse_yaml, read_params, validate
+from rst_coherence.storage.section import NO_PATH
 
 _PRESETS = Path(__file__).with_name("presets.yaml")
 _PATH_KEYS = ("corpus.path", "corpus.gcdc.yelp_reviews", "parser.files.path", "vectors.path")

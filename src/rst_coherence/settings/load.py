@@ -8,9 +8,9 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from rst_coherence.core.errors import SettingsError
-from rst_coherence.core.files import read_text
+from rst_coherence.errors import SettingsError
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.files import read_text
 
 PARAMS = Path("params.yaml")
 

@@ -5,15 +5,11 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from rst_coherence.core.section import Section
 from rst_coherence.corpus.settings import CorpusSettings
-from rst_coherence.encodings.settings import EncoderSettings
-from rst_coherence.parsers.settings import ParserSettings
-from rst_coherence.report.settings import ReportSettings
-from rst_coherence.scoring.settings import ExportSettings
-from rst_coherence.statistics.settings import StatisticsSettings
-from rst_coherence.text.settings import PunctuationSettings
-from rst_coherence.training.settings import (
+from rst_coherence.evaluation.settings import StatisticsSettings
+from rst_coherence.features.encodings.settings import EncoderSettings
+from rst_coherence.features.vectors.settings import VectorSettings
+from rst_coherence.models.settings import (
     Evaluation,
     ModelSettings,
     TrainSettings,
@@ -21,7 +17,11 @@ from rst_coherence.training.settings import (
     VariantSettings,
     resolve_variant,
 )
-from rst_coherence.vectors.settings import VectorSettings
+from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.scoring.settings import ExportSettings
+from rst_coherence.settings.report import ReportSettings
+from rst_coherence.storage.section import Section
+from rst_coherence.text.settings import PunctuationSettings
 
 # A name becomes part of a stage's command and of a file name.
 _VARIANT_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")

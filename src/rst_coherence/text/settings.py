@@ -1,6 +1,6 @@
 """The `punctuation` settings: one switch a rule."""
 
-from rst_coherence.core.section import Section
+from rst_coherence.storage.section import Section
 
 
 class PunctuationSettings(Section):

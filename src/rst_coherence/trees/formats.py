@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from rst_coherence.core.files import read_text
+from rst_coherence.storage.files import read_text
 from rst_coherence.trees.dis import read_dis, write_dis
 from rst_coherence.trees.json_format import read_json, write_json
 from rst_coherence.trees.rs3 import read_rs3, write_rs3

@@ -7,7 +7,7 @@ from rst_coherence.trees.rs3 import xml_text
 from rst_coherence.trees.tree import Tree
 
 _COLUMN, _LEVEL, _LINE, _MARGIN, _GAP = 124, 50, 14, 12, 6
-_CHARACTERS_A_LINE = 18
+_CHARACTERS_PER_LINE = 18
 _INK, _ARC = "#334155", "#b45309"
 
 
@@ -48,7 +48,7 @@ def write_svg(tree: Tree) -> str:
         name = str(end) if index < count else f"{start + 1}\u2013{end}"
         labels.append(_label(left_edge + 4 * len(name), y + 12, name, "#64748b"))
         if index < count:
-            text = textwrap.wrap(xml_text(tree.edus[index].text), _CHARACTERS_A_LINE)
+            text = textwrap.wrap(xml_text(tree.edus[index].text), _CHARACTERS_PER_LINE)
             rows = (
                 f'<tspan x="{anchors[index]:.0f}" dy="{_LINE}">{escape(t)} </tspan>' for t in text
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 
 Nuclearity = Literal["NS", "SN", "NN"]
 

@@ -13,10 +13,10 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 from dvc_data.hashfile.tree import Tree
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.errors import InputError
 from rst_coherence.settings.load import PARAMS, load_settings
+from rst_coherence.storage.section import NO_PATH
 
 
 def stale_stages(root: Path) -> list[str]:

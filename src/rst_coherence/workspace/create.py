@@ -7,11 +7,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from rst_coherence.core.cache import LIBRARY_ROOT
-from rst_coherence.core.errors import InputError, UnavailableError
-from rst_coherence.core.files import write_text
-from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.errors import InputError, UnavailableError
 from rst_coherence.settings.edit import edited_params
+from rst_coherence.storage.cache import LIBRARY_ROOT
+from rst_coherence.storage.files import write_text
+from rst_coherence.storage.template import TEMPLATE_ROOT
 from rst_coherence.version import __version__
 
 # pyproject.toml puts the same paths in the wheel.

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from rst_coherence.core.errors import InputError, RstCoherenceError
-from rst_coherence.core.pretrained import encoder_folder
-from rst_coherence.core.section import NO_PATH
 from rst_coherence.corpus.read import read_corpus, require_both_splits
 from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.errors import InputError, RstCoherenceError
+from rst_coherence.features.pretrained import encoder_folder
+from rst_coherence.features.vectors.sources import check_vectors
 from rst_coherence.parsers.interface import check_parser
 from rst_coherence.settings.schema import Settings
-from rst_coherence.vectors.sources import check_vectors
+from rst_coherence.storage.section import NO_PATH
 
 
 def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str | None]:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.documents.document import Document
+from rst_coherence.corpus.document import Document
 from rst_coherence.models.extended.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.extended.signals import length_signals
-from rst_coherence.training.learner import Rows, Weights
-from rst_coherence.training.losses import make_targets, to_probabilities
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.learner import Rows, Weights
+from rst_coherence.models.losses import make_targets, to_probabilities
+from rst_coherence.models.settings import Variant
 
 _PENALTY = 0.1  # scikit-learn's C = 5
 _BUCKETS = 2**18

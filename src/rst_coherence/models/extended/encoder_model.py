@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.documents.document import Document
-from rst_coherence.encodings.table import POOLINGS, Encoding
+from rst_coherence.corpus.document import Document
+from rst_coherence.features.encodings.table import POOLINGS, Encoding
 from rst_coherence.models.extended.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.extended.signals import local_signals, surface_signals, tree_signals
-from rst_coherence.training.learner import Rows, Weights
-from rst_coherence.training.losses import Floats, loss_and_gradient, make_targets, to_probabilities
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.learner import Rows, Weights
+from rst_coherence.models.losses import Floats, loss_and_gradient, make_targets, to_probabilities
+from rst_coherence.models.settings import Variant
 
 _INNER_FOLDS = 5
 _RIDGE_PENALTIES = np.logspace(1.5, 5.5, 13)

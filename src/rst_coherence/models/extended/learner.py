@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from rst_coherence.documents.document import Document
-from rst_coherence.encodings.table import Encoding, StoredEncodings
+from rst_coherence.corpus.document import Document
+from rst_coherence.features.encodings.table import Encoding, StoredEncodings
 from rst_coherence.models.extended.baselines import BaselineLearner
 from rst_coherence.models.extended.encoder_model import EncoderLearner
-from rst_coherence.training.learner import Learner
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.learner import Learner
+from rst_coherence.models.settings import Variant
 
 read_inputs = StoredEncodings
 

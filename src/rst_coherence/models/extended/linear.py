@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from rst_coherence.training.losses import Floats, loss_and_gradient
-from rst_coherence.training.settings import Loss
+from rst_coherence.models.losses import Floats, loss_and_gradient
+from rst_coherence.models.settings import Loss
 
 
 def fit_linear(loss: Loss, features: Any, targets: Floats, penalty: Floats | float) -> Floats:

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rst_coherence.documents.document import Document
-from rst_coherence.encodings.table import Encoding
-from rst_coherence.training.losses import Floats
-from rst_coherence.training.settings import VariantFlags
+from rst_coherence.corpus.document import Document
+from rst_coherence.features.encodings.table import Encoding
+from rst_coherence.models.losses import Floats
+from rst_coherence.models.settings import VariantFlags
 from rst_coherence.trees.tree import RELATIONS
 
 _WORD_GROUPS = (

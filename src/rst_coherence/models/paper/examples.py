@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.documents.document import Document
+from rst_coherence.corpus.document import Document
 from rst_coherence.models.paper.plan import LABEL_NUMBERS, Plan
 from rst_coherence.trees.tree import Tree
 

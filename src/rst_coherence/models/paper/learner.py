@@ -6,13 +6,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.documents.document import Document
+from rst_coherence.corpus.document import Document
+from rst_coherence.features.vectors.table import WordVectors, read_vectors
+from rst_coherence.models.learner import Rows, Weights
+from rst_coherence.models.losses import Floats, make_targets, to_probabilities
 from rst_coherence.models.paper.examples import Example, make_example
 from rst_coherence.models.paper.plan import Plan
-from rst_coherence.training.learner import Rows, Weights
-from rst_coherence.training.losses import Floats, make_targets, to_probabilities
-from rst_coherence.training.settings import Variant
-from rst_coherence.vectors.table import WordVectors, read_vectors
+from rst_coherence.models.settings import Variant
 
 read_inputs = read_vectors
 _CLASS_MEANS = "class_means"

@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from rst_coherence.models.learner import Weights
 from rst_coherence.models.paper.examples import NONE, Example, Sequences, Shape
 from rst_coherence.models.paper.plan import CLASSES, GATES, Plan
-from rst_coherence.training.learner import Weights
 
 State = tuple[Tensor, Tensor]
 

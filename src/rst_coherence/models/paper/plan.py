@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rst_coherence.training.learner import Weights
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.learner import Weights
+from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import RELATIONS
 
 CLASSES = 3

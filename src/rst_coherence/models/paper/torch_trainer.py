@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import torch
 
-from rst_coherence.core.errors import UnavailableError
+from rst_coherence.errors import UnavailableError
+from rst_coherence.models.learner import Weights
+from rst_coherence.models.losses import Floats, torch_loss
 from rst_coherence.models.paper.examples import Example
 from rst_coherence.models.paper.modules import CoherenceModel
 from rst_coherence.models.paper.plan import Plan
-from rst_coherence.training.learner import Weights
-from rst_coherence.training.losses import Floats, torch_loss
 
 
 def require_device(device: str) -> None:

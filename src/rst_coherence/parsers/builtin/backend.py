@@ -6,12 +6,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rst_coherence.core.cache import code_fingerprint
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import file_sha256
-from rst_coherence.core.pretrained import ENCODER_CODE, MINILM, MINILM_REVISION, encoder_folder
+from rst_coherence.errors import InputError
+from rst_coherence.features.pretrained import ENCODER_CODE, MINILM, MINILM_REVISION, encoder_folder
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.storage.cache import code_fingerprint
+from rst_coherence.storage.files import file_sha256
 from rst_coherence.trees.tree import Tree
 
 if TYPE_CHECKING:

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rst_coherence.core.frozen import FrozenEncoder, mean_rows
-from rst_coherence.core.pretrained import MINILM, encoder_folder, load_tokenizer
+from rst_coherence.features.frozen import FrozenEncoder, mean_rows
+from rst_coherence.features.pretrained import MINILM, encoder_folder, load_tokenizer
 from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
 
 LAYERS = (2, 4, 6)
 ENCODER_SIZE = 384
-_TOKENS_A_WINDOW = 120
-_PIECES_A_TOKEN = 4  # so that a window always fits the encoder's 512 positions
+_TOKENS_PER_WINDOW = 120
+_PIECES_PER_TOKEN = 4  # so that a window always fits the encoder's 512 positions
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class TokenEncoder:
             [pieces[index] for index in window]
             for start, end in pairwise(edges)
             for window in np.array_split(
-                np.arange(start, end), -((start - end) // _TOKENS_A_WINDOW)
+                np.arange(start, end), -((start - end) // _TOKENS_PER_WINDOW)
             )
         ]
         sequences = [[self._first, *(p for ids in w for p in ids), self._last] for w in windows]
@@ -57,4 +57,4 @@ class TokenEncoder:
     def _split(self, word: str) -> list[int]:
         plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")
         ids = self._tokenizer.encode(plain, add_special_tokens=False).ids
-        return list(ids[:_PIECES_A_TOKEN] or [self._tokenizer.token_to_id("[UNK]")])
+        return list(ids[:_PIECES_PER_TOKEN] or [self._tokenizer.token_to_id("[UNK]")])

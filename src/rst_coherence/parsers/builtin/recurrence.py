@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from rst_coherence.core.kernels import compiler
+from rst_coherence.compute.kernels import compiler
 
 Matrix = NDArray[np.float32]
 _compiled = compiler("parsers/builtin/recurrence.py", fastmath=True)

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.core.errors import InputError
+from rst_coherence.errors import InputError
 from rst_coherence.text.structure import sentence_spans
 
 MAX_WORDS = 30_000

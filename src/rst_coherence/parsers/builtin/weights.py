@@ -9,10 +9,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import nn
 
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import replacing
-from rst_coherence.core.pretrained import MINILM, MINILM_REVISION
+from rst_coherence.errors import InputError
+from rst_coherence.features.pretrained import MINILM, MINILM_REVISION
 from rst_coherence.parsers.builtin.network import Network
+from rst_coherence.storage.files import replacing
 
 _VERSION = 1
 

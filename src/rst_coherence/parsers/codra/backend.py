@@ -4,13 +4,13 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 
-from rst_coherence.core.cache import code_fingerprint
-from rst_coherence.core.errors import UnavailableError
+from rst_coherence.errors import UnavailableError
 from rst_coherence.parsers.codra.container import Container, clear_orphans
 from rst_coherence.parsers.codra.image import ENGINE_ERRORS, connect, ensure_image
 from rst_coherence.parsers.codra.text import is_own_failure, judge, letters, prepare
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
+from rst_coherence.storage.cache import code_fingerprint
 from rst_coherence.trees.tree import Tree
 
 _ATTEMPTS = 3

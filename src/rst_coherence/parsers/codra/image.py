@@ -5,9 +5,9 @@ from typing import Any
 from docker.client import DockerClient
 from docker.errors import DockerException, ImageNotFound
 
-from rst_coherence.core.cache import fingerprint
-from rst_coherence.core.errors import UnavailableError
-from rst_coherence.core.template import TEMPLATE_ROOT
+from rst_coherence.errors import UnavailableError
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.template import TEMPLATE_ROOT
 
 # requests' errors are OSErrors.
 ENGINE_ERRORS = (DockerException, OSError)

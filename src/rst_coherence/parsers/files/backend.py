@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from rst_coherence.core.cache import fingerprint
-from rst_coherence.core.errors import InputError
-from rst_coherence.core.files import file_sha256
-from rst_coherence.core.section import NO_PATH
+from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import FilesSettings, ParserSettings
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.files import file_sha256
+from rst_coherence.storage.section import NO_PATH
 from rst_coherence.trees.formats import read_tree
 from rst_coherence.trees.relations import UnknownRelationError
 from rst_coherence.trees.tree import Tree, TreeError

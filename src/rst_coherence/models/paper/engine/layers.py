@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from rst_coherence.models.learner import Weights
 from rst_coherence.models.paper.engine.lstm import lstm_backward, lstm_forward
 from rst_coherence.models.paper.engine.products import (
     BETA1,
@@ -21,7 +22,6 @@ from rst_coherence.models.paper.engine.target import PANEL, ROWS
 from rst_coherence.models.paper.engine.tree import tree_backward, tree_forward
 from rst_coherence.models.paper.examples import Numbers, Sequences, Shape
 from rst_coherence.models.paper.plan import Plan
-from rst_coherence.training.learner import Weights
 
 _HUGE_PAGE, _BLOCK = 2**21, 2**22  # in bytes, and in floats
 

@@ -2,7 +2,7 @@
 
 import platform
 
-from rst_coherence.core.kernels import CPU_FEATURES, compiler
+from rst_coherence.compute.kernels import CPU_FEATURES, compiler
 
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 HAS_AVX2, HAS_AVX512 = "+avx2" in CPU_FEATURES, "+avx512f" in CPU_FEATURES

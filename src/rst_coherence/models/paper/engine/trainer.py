@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from rst_coherence.models.learner import Weights
+from rst_coherence.models.losses import Floats, loss_and_gradient
 from rst_coherence.models.paper.engine.layers import Linear, Lstm, Parameters, TreeLstm, first_rows
 from rst_coherence.models.paper.engine.products import Matrix
 from rst_coherence.models.paper.engine.simd import set_float_mode
 from rst_coherence.models.paper.examples import Example, Numbers, Sequences
 from rst_coherence.models.paper.plan import CLASSES, PARSEQ_LEVELS, Plan
-from rst_coherence.training.learner import Weights
-from rst_coherence.training.losses import Floats, loss_and_gradient
 
 Mask = Callable[[int], Any]
 # Adam's moments decay into denormal numbers, which x86 handles a hundred times slower.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rst_coherence.documents.document import Document, Sentence
+from rst_coherence.corpus.document import Document, Sentence
+from rst_coherence.features.vectors.table import WordVectors
 from rst_coherence.models.paper.learner import PaperLearner
-from rst_coherence.training.settings import Variant
+from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import Edu, Node, Tree
-from rst_coherence.vectors.table import WordVectors
 
 
 def compile_kernels() -> None:

@@ -1,0 +1,1 @@
+"""Devices, threads, workers and compiled kernels."""

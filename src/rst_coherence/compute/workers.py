@@ -1,0 +1,153 @@
+"""A pool of one-thread worker processes that survives the loss of any of them."""
+
+import gc
+import math
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from queue import LifoQueue
+from typing import Any
+
+import psutil
+
+from rst_coherence.errors import UnavailableError
+
+ATTEMPTS = 3
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+_BYTES_PER_WORKER = 2**30
+_FEW_ROUNDS = 4
+_started_early: list[tuple[Any, Any]] = []
+
+
+def default_workers() -> int:
+    """One a core that this process may use, while memory allows."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
+    return min(cores or 1, _memory_allows())
+
+
+def pool_size(chosen: int | None, units: int | None = None) -> int:
+    """The user's choice, or one a core. A few long units get more, so that no core ends idle."""
+    size = chosen or default_workers()
+    if units is None:
+        return size
+    if not chosen and size < units <= _FEW_ROUNDS * size:
+        return min(math.ceil(units / (units // size)), _memory_allows())
+    return min(size, units)
+
+
+def _memory_allows() -> int:
+    return max(1, psutil.virtual_memory().available // _BYTES_PER_WORKER)
+
+
+def start_early(count: int, preparations: Sequence[str]) -> None:
+    """Start workers for the next pool, which import each `module` or call `module:function`."""
+    _started_early.extend(_spawn(preparations) for _ in range(count))
+
+
+def _spawn(preparations: Sequence[str] = ()) -> tuple[Any, Any]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, preparations), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+class ProcessPool:
+    """`run(argument)` returns `job(argument)` from a free worker; call it from `size` threads.
+
+    The job is sent to each worker once, so it may hold a corpus or a loaded model.
+    """
+
+    def __init__(self, job: Callable[[Any], Any], size: int) -> None:
+        self.size = size
+        self._job = pickle.dumps(job)
+        self._processes: list[Any] = []
+        self._closed = False
+        self._lock = threading.Lock()
+        self._free: LifoQueue[Connection | None] = LifoQueue()
+        for _ in range(size):
+            self._free.put(None)
+
+    def run(self, argument: Any) -> Any:
+        connection = self._free.get()
+        try:
+            for _ in range(ATTEMPTS):
+                try:
+                    connection = connection or self._start()
+                    connection.send(argument)
+                    result, error = connection.recv()
+                except (EOFError, ConnectionError):
+                    connection = None
+                    continue
+                if error:
+                    raise error
+                return result
+        finally:
+            self._free.put(connection)
+        raise UnavailableError(
+            f"A worker process died {ATTEMPTS} times on the same work. "
+            "If memory ran out, lower compute.workers."
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+                process.join()
+
+    def _start(self) -> Any:
+        with self._lock:
+            if self._closed:
+                raise UnavailableError("The work was stopped.")
+            process, connection = _started_early.pop() if _started_early else _spawn()
+            self._processes.append(process)
+        connection.send_bytes(self._job)
+        return connection
+
+
+def _serve(connection: Connection, preparations: Sequence[str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner ends its workers itself
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Set before the job's imports. One thread also keeps sums in one order on every run.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    collect_seldom()
+    for name in preparations:
+        with suppress(Exception):  # the job meets the same fault, and reports it
+            if callable(found := resolve_name(name)):
+                found()
+    try:
+        job = connection.recv()
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
+        while True:
+            argument = connection.recv()
+            try:
+                reply = job(argument), None
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                reply = None, error  # type: ignore[assignment]
+            connection.send(reply)
+    except (EOFError, ConnectionError):
+        return
+
+
+def collect_seldom() -> None:
+    """Imports and corpora make millions of lasting objects, which the collector keeps walking."""
+    gc.set_threshold(200_000, 20, 20)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

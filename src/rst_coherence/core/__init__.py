@@ -1,1 +1,0 @@
-"""What every other subpackage stands on: errors, files, tables and caches."""

@@ -1,1 +1,0 @@
-"""Parsed documents: what every model reads."""

@@ -1,0 +1,1 @@
+"""Protocols, runs, metrics, intervals and comparisons. Arrays are seeds x documents."""

@@ -1,0 +1,1 @@
+"""Pretrained networks, word vectors and encodings."""

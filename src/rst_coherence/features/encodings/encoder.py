@@ -1,0 +1,97 @@
+"""One frozen pass over a text, pooled for the document, its sentences and its EDUs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rst_coherence.corpus.document import Document
+from rst_coherence.errors import SettingsError
+from rst_coherence.features.encodings.settings import EncoderSettings
+from rst_coherence.features.encodings.table import Encoding
+from rst_coherence.features.pretrained import ENCODER_FILES, encoder_folder, load_tokenizer
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.files import file_sha256
+
+_PIECES_PER_WINDOW = 510
+
+
+@dataclass(frozen=True)
+class Units:
+    """All that an encoding depends on: a text, and where its sentences and EDUs begin."""
+
+    text: str
+    sentences: tuple[int, ...]
+    edus: tuple[int, ...]
+
+    @classmethod
+    def of(cls, document: Document) -> "Units":
+        sentences = tuple(sentence.start for sentence in document.sentences)
+        return cls(document.text, sentences, tuple(edu.start or 0 for edu in document.tree.edus))
+
+
+def describe_encoder(settings: EncoderSettings, revision: str | None = None) -> dict[str, Any]:
+    folder = encoder_folder(settings.name, revision)
+    hashes = [file_sha256(folder / name) for name in ENCODER_FILES]
+    return settings.model_dump() | {
+        "revision": folder.name if folder.parent.name == "snapshots" else None,
+        "fingerprint": fingerprint(hashes)[:16],
+    }
+
+
+@dataclass
+class Encoder:
+    """As a job, it turns units into cache entries. The model loads where it first runs."""
+
+    settings: EncoderSettings
+    revision: str | None
+
+    def __call__(self, batch: Sequence[Units]) -> list[bytes]:
+        return [self.encode(units).to_bytes() for units in batch]
+
+    def encode(self, units: Units) -> Encoding:
+        import torch
+
+        from rst_coherence.features.frozen import mean_rows
+
+        tokenizer, model, (first, last) = self._loaded
+        pieces = tokenizer.encode(units.text, add_special_tokens=False)
+        ends = np.array([end for _, end in pieces.offsets], int)
+        sentences, edus = (
+            [0, *np.searchsorted(ends, starts[1:], "right").tolist(), len(ends)]
+            for starts in (units.sentences, units.edus)
+        )
+        ids, edges = pieces.ids, [0, len(ends)] if self.settings.sentences_in_context else sentences
+        windows = [
+            [first, *(ids[index] for index in window), last]
+            for start, end in pairwise(edges)
+            for window in np.array_split(
+                range(start, end), max(1, -((start - end) // _PIECES_PER_WINDOW))
+            )
+        ]
+        sums, squares, peaks, top = [], [], [], []
+        for layers in model(windows):
+            states = torch.stack(layers)[:, 1:-1]  # layers x pieces x size
+            sums.append(states.sum(1))
+            squares.append(states.square().sum(1))
+            peaks.append(states.amax(1) if states.shape[1] else sums[-1])
+            top.append(states[-1].clone())
+        mean, square = (torch.stack(parts).sum(0) / max(len(ids), 1) for parts in (sums, squares))
+        spread = (square - mean**2).clamp(min=0).sqrt()
+        document = torch.cat([mean, spread, torch.stack(peaks).amax(0)])
+        pooled = [mean_rows(torch.cat(top), np.diff(at).tolist()) for at in (sentences, edus)]
+        return Encoding(*(part.half().numpy() for part in (document, *pooled)))
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any, tuple[int, int]]:
+        from rst_coherence.features.frozen import FrozenEncoder
+
+        folder = encoder_folder(self.settings.name, self.revision)
+        tokenizer = load_tokenizer(folder)
+        markers = tokenizer.encode("").ids
+        if len(markers) != 2:
+            raise SettingsError(f"encoder.name: {self.settings.name} is not a BERT-style encoder.")
+        return tokenizer, FrozenEncoder(folder, self.settings.layers), tuple(markers)

@@ -1,0 +1,57 @@
+"""Running a frozen pretrained encoder over sequences of word pieces."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from rst_coherence.features.bert import Bert, is_plain_bert
+
+Sequences = Sequence[Sequence[int]]
+_PIECES_PER_PASS = 768  # enough to keep the products efficient
+
+
+class FrozenEncoder:
+    """The model in a folder, cut to its first `layers` if they are given."""
+
+    def __init__(self, folder: Path, layers: int | None = None) -> None:
+        config = json.loads((folder / "config.json").read_bytes())
+        is_bert = is_plain_bert(config)
+        self._run = Bert(folder, config, layers) if is_bert else _other(folder, layers)
+
+    def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
+        """For each sequence alone, its embeddings and each layer's states (pieces x size)."""
+        start = 0
+        while start < len(sequences):
+            end, total = start + 1, len(sequences[start])
+            while end < len(sequences) and total + len(sequences[end]) <= _PIECES_PER_PASS:
+                total += len(sequences[end])
+                end += 1
+            lengths = [len(sequence) for sequence in sequences[start:end]]
+            layers = [states.split(lengths) for states in self._run(sequences[start:end])]
+            yield from map(list, zip(*layers, strict=True))
+            start = end
+
+
+def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
+    """The mean of each run of rows, or zeros for an empty one."""
+    offsets = torch.tensor([0, *lengths[:-1]]).cumsum(0)
+    return torch.nn.functional.embedding_bag(torch.arange(len(rows)), rows, offsets, mode="mean")
+
+
+def _other(folder: Path, layers: int | None) -> Callable[[Sequences], list[Tensor]]:
+    from transformers import AutoModel
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
+
+    def run(sequences: Sequences) -> list[Tensor]:
+        outputs = [model(torch.tensor([ids]), output_hidden_states=True) for ids in sequences]
+        kept = (output.hidden_states[: layers and layers + 1] for output in outputs)
+        return [torch.cat(layer, 1)[0] for layer in zip(*kept, strict=True)]
+
+    return run

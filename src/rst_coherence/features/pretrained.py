@@ -1,0 +1,61 @@
+"""Pretrained encoders: downloaded once, then read from disk with no network."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from rst_coherence.errors import UnavailableError
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+ENCODER_CODE = ("features/bert.py", "features/frozen.py")  # for cache keys
+ENCODER_FILES = ("config.json", "model.safetensors", "tokenizer.json")
+
+
+def encoder_folder(name: str, revision: str | None = None) -> Path:
+    """A local folder, or a Hugging Face model's folder, which is named by its revision."""
+    if Path(name).is_dir():
+        if missing := _missing_files(Path(name)):
+            raise UnavailableError(
+                f"The encoder folder {name} lacks {missing}. Save both the model and its "
+                "tokenizer there, with save_pretrained."
+            )
+        return Path(name)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download
+
+    revision = revision or (MINILM_REVISION if name == MINILM else None)
+    cause = "it has no model.safetensors or tokenizer.json"
+    for offline in (True, False):
+        try:
+            folder = Path(
+                snapshot_download(
+                    name,
+                    revision=revision,
+                    allow_patterns=list(ENCODER_FILES),
+                    local_files_only=offline,
+                )
+            )
+        except Exception as error:  # the hub client's errors share no narrower base
+            cause = str(error).strip().partition("\n")[0]
+            continue
+        if not _missing_files(folder):
+            return folder
+    raise UnavailableError(
+        f"The encoder {name} is not on this machine and could not be downloaded from "
+        f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once."
+    )
+
+
+def _missing_files(folder: Path) -> str:
+    return " and ".join(name for name in ENCODER_FILES if not (folder / name).is_file())
+
+
+def load_tokenizer(folder: Path) -> Any:
+    """A `tokenizers.Tokenizer` that neither pads nor truncates."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer

@@ -1,1 +1,0 @@
-"""Seeded runs of a variant under an evaluation protocol."""
