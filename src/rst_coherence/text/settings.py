@@ -1,6 +1,10 @@
 """The `punctuation` settings: one switch a rule."""
 
+from typing import Literal
+
 from rst_coherence.storage.section import Section
+
+Splitter = Literal["learned", "punkt"]
 
 
 class PunctuationSettings(Section):

@@ -1,32 +1,12 @@
-"""Paragraphs, sentences and words. Spans are (start, end) character offsets."""
+"""Paragraphs and sentences. Spans are (start, end) character offsets."""
 
 import re
-from functools import cache, lru_cache
 
-from nltk.tokenize import NLTKWordTokenizer
-from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
-
-Span = tuple[int, int]
+from rst_coherence.text import sentences
+from rst_coherence.text.lines import Span, without_reply_marks
+from rst_coherence.text.settings import Splitter
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
-_ABBREVIATIONS = (
-    "mr mrs ms dr prof sr jr st gen gov sen rep rev lt col capt sgt hon messrs mt inc corp co ltd "
-    "dept univ vs etc e.g i.e cf al fig vol pp approx a.m p.m u.s u.k u.n u.s.a d.c ph.d "
-    "jan feb aug sep sept oct nov dec"
-)
-_TREEBANK_QUOTES = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
-_WORDS = NLTKWordTokenizer()
-_PLAIN_WORD = r"(?!(?i:cannot|gimme|gonna|gotta|lemme|wanna))[A-Za-z]+"
-_PLAIN_RUN = re.compile(rf"(?<!\S){_PLAIN_WORD}(?: {_PLAIN_WORD})*(?=,? |[,.] ?\Z|\Z)")
-_RUN = "\u01c2"  # a letter that English has no use for
-
-
-@cache
-def _sentence_splitter() -> PunktSentenceTokenizer:
-    # Untrained Punkt with our own abbreviations needs no data download.
-    parameters = PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATIONS.split())
-    return PunktSentenceTokenizer(parameters)
 
 
 def paragraph_spans(text: str) -> list[Span]:
@@ -34,29 +14,21 @@ def paragraph_spans(text: str) -> list[Span]:
     return [(m.start(), m.start() + len(m.group().rstrip())) for m in _PARAGRAPH.finditer(text)]
 
 
-def sentence_spans(text: str) -> list[list[Span]]:
+def as_read(text: str, splitter: Splitter) -> str:
+    """The text with spaces in place of whatever models are not shown. Offsets stay."""
+    return text if splitter == "punkt" else without_reply_marks(text)
+
+
+def sentence_spans(text: str, splitter: Splitter = "learned") -> list[list[Span]]:
     """The sentences of each paragraph."""
-    plain = text.translate(_TREEBANK_QUOTES)
-    return [
-        [(start + a, start + b) for a, b in _sentence_splitter().span_tokenize(plain[start:end])]
-        for start, end in paragraph_spans(text)
-    ]
+    visible, paragraphs = as_read(text, splitter), []
+    for start, end in paragraph_spans(visible):
+        if splitter == "punkt":
+            from rst_coherence.text import punkt  # NLTK takes a second to import
 
-
-def words(sentence: str) -> list[str]:
-    """Treebank-style tokens, punctuation included.
-
-    The tokeniser is slow, and leaves plain words alone. So each run of them is shown to it as one
-    letter, and what remains has usually been met before.
-    """
-    plain = sentence.translate(_TREEBANK_QUOTES)
-    if _RUN in plain:
-        return list(_WORDS.tokenize(plain))
-    runs = iter(_PLAIN_RUN.findall(plain))
-    tokens = _tokenise(_PLAIN_RUN.sub(_RUN, plain))
-    return [word for t in tokens for word in (next(runs).split() if t == _RUN else [t])]
-
-
-@lru_cache(2**14)
-def _tokenise(outline: str) -> tuple[str, ...]:
-    return tuple(_WORDS.tokenize(outline))
+            spans = punkt.split_paragraph(text[start:end])
+        else:
+            start = visible.rfind("\n", 0, start) + 1  # the first line's reply marks count too
+            spans = sentences.split_paragraph(visible[start:end], text[start:end])
+        paragraphs.append([(start + first, start + last) for first, last in spans])
+    return paragraphs
