@@ -9,7 +9,8 @@ from numba.core.caching import UserProvidedCacheLocator
 from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
-from rst_coherence.storage.cache import code_fingerprint, fingerprint
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.code import code_fingerprint
 
 _CHOSEN = numba.config.CPU_FEATURES
 CPU_FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
@@ -23,10 +24,10 @@ class SharedLocator(UserProvidedCacheLocator):
         return ""
 
 
-def compiler(code: str, **options: bool) -> Callable[[Callable[..., Any]], Any]:
-    """A decorator for the kernels in this file or folder of the library."""
+def compiler(*modules: str, **options: bool) -> Callable[[Callable[..., Any]], Any]:
+    """A decorator for the kernels in these modules."""
     # numba would not notice an edit to a callee in another file.
-    name = fingerprint(code_fingerprint(code), options, CPU_FEATURES, numba.__version__)[:16]
+    name = fingerprint(code_fingerprint(*modules), options, CPU_FEATURES)[:16]
     folder = user_cache_path("rst-coherence") / "kernels" / name
     ours = {"CACHE_DIR": str(folder), "CACHE_LOCATOR_CLASSES": f"{__name__}.SharedLocator"}
 

@@ -9,17 +9,21 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from rst_coherence.errors import UnavailableError
-from rst_coherence.storage.cache import LIBRARY_ROOT, code_fingerprint
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.code import reach
+from rst_coherence.storage.template import LIBRARY_ROOT
 
 _jobs: dict[tuple[str, int], Any] = {}
-# Code that never runs on a worker may differ there.
-_NOT_ON_WORKERS = ("template", "report", "statistics", "cli", "workspace", "bench", "__pycache__")
 
 
 @cache
 def library_fingerprint() -> str:
-    folders = (path.name for path in LIBRARY_ROOT.iterdir() if path.is_dir())
-    return code_fingerprint(*(name for name in folders if name not in _NOT_ON_WORKERS))
+    """Of all that a job can run. The rest, such as the report, may differ on a worker."""
+    paths = [LIBRARY_ROOT / "evaluation/runs.py"]
+    for layer in ("features", "parsers", "models"):
+        paths += (LIBRARY_ROOT / layer).rglob("*.py")
+    parts = (path.relative_to(LIBRARY_ROOT.parent).with_suffix("").parts for path in paths)
+    return fingerprint(reach(*map(".".join, parts)).hashes)
 
 
 def run_job(token: str, library: str, job: bytes, argument: Any) -> Any:

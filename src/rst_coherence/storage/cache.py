@@ -10,7 +10,6 @@ from pathlib import Path
 from rst_coherence.errors import UnavailableError
 from rst_coherence.storage.files import replacing
 
-LIBRARY_ROOT = Path(__file__).resolve().parents[1]
 CACHE_FOLDER = ".rst-coherence/cache"  # in a workspace
 _HEADER = b"rst-coherence cache 1\n"
 _CHECKSUM_BYTES = 32
@@ -19,17 +18,6 @@ _CHECKSUM_BYTES = 32
 def fingerprint(*parts: object) -> str:
     """A stable hash of JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def code_fingerprint(*names: str) -> str:
-    """A hash of the library's Python files and folders at these paths, such as "text"."""
-    files: set[Path] = set()
-    for name in names:
-        path = LIBRARY_ROOT / name
-        files.update(path.rglob("*.py") if path.is_dir() else [path])
-    return fingerprint(
-        {file.relative_to(LIBRARY_ROOT).as_posix(): file.read_text("utf-8") for file in files}
-    )
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ _ROWS_PER_GROUP = 1024
 
 @dataclass(frozen=True)
 class TableFormat:
-    """One kind of stored table."""
+    """One kind of stored table. A column that an earlier version lacks reads as null."""
 
     name: str
     version: int
@@ -48,12 +48,24 @@ class TableFormat:
 
     def read(self, path: Path, columns: list[str] | None = None) -> pa.Table:
         with self._open(path) as file:
-            return file.read(columns)
+            return self._completed(file.read(self._stored(file, columns)), columns)
 
     def read_rows(self, path: Path, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
         with self._open(path) as file:
-            for batch in file.iter_batches(_ROWS_PER_GROUP, columns=columns):
-                yield from batch.to_pylist()
+            for batch in file.iter_batches(_ROWS_PER_GROUP, columns=self._stored(file, columns)):
+                yield from self._completed(pa.table(batch), columns).to_pylist()
+
+    def _stored(self, file: pq.ParquetFile, columns: list[str] | None) -> list[str]:
+        names = file.schema_arrow.names
+        return [name for name in columns or names if name in names]
+
+    def _completed(self, table: pa.Table, columns: list[str] | None) -> pa.Table:
+        for name in columns or self.schema.names:
+            if name not in table.column_names:
+                table = table.append_column(
+                    name, pa.nulls(len(table), self.schema.field(name).type)
+                )
+        return table
 
     def about(self, path: Path) -> dict[str, Any]:
         with self._open(path) as file:

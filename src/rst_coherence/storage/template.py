@@ -1,8 +1,17 @@
-"""Where the workspace's own files (dvc.yaml, flows, docker, ...) are kept."""
+"""Where the library is, and the workspace's own files (dvc.yaml, flows, docker, ...)."""
 
-from rst_coherence.storage.cache import LIBRARY_ROOT
+from pathlib import Path
 
+LIBRARY_ROOT = Path(__file__).resolve().parents[1]
 # A wheel carries them as data. In a checkout or a workspace they stand beside src/.
 TEMPLATE_ROOT = (
     LIBRARY_ROOT / "template" if (LIBRARY_ROOT / "template").is_dir() else LIBRARY_ROOT.parents[1]
 )
+
+
+def workspace_root() -> Path | None:
+    """The workspace that the current folder is in."""
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return next(
+        (f for f in folders if (f / "params.yaml").is_file() and (f / "flows").is_dir()), None
+    )
