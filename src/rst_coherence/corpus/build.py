@@ -5,21 +5,32 @@ from itertools import accumulate
 from typing import Any
 
 from rst_coherence.corpus.document import Document, Sentence
-from rst_coherence.text.structure import sentence_spans, words
+from rst_coherence.text.settings import Splitter
+from rst_coherence.text.structure import as_read, sentence_spans
+from rst_coherence.text.words import words
 from rst_coherence.trees.tree import Tree
 
 
-def build_document(text: str, tree: Tree, **rating: Any) -> Document:
-    """`rating` holds any of the document's id, domain, split, label and score."""
+def build_document(
+    text: str, tree: Tree, splitter: Splitter = "learned", **rating: Any
+) -> Document:
+    """`rating` holds any of the document's id, domain, split, ratings, group and system."""
     if any(edu.start is None for edu in tree.edus):
         tree = _with_offsets(tree, text)
+    visible = as_read(text, splitter)
+    # Another parser's EDUs are not slices of the text.
+    edus = [
+        visible[e.start : e.end] if e.text == text[e.start : e.end] else e.text for e in tree.edus
+    ]
     return Document(
         text=text,
         tree=tree,
-        edu_words=tuple(tuple(words(edu.text)) for edu in tree.edus),
+        edu_words=tuple(tuple(words(edu)) for edu in edus),
         paragraphs=tuple(
-            tuple(Sentence(start, end, tuple(words(text[start:end]))) for start, end in paragraph)
-            for paragraph in sentence_spans(text)
+            tuple(
+                Sentence(start, end, tuple(words(visible[start:end]))) for start, end in paragraph
+            )
+            for paragraph in sentence_spans(text, splitter)
         ),
         **rating,
     )

@@ -1,6 +1,6 @@
 """A rated text with its tree and its paragraph, sentence and word structure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rst_coherence.trees.tree import Tree
 
@@ -17,10 +17,9 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Document:
-    """Identified by (domain, id). Offsets point into `text`, which is the repaired text.
+    """A text with its RST tree. `id` and `domain` identify it; offsets point into `text`.
 
-    Every EDU has offsets. `label` is 1, 2 or 3, or 0 for a text that is being scored;
-    `score` is the raw rating where the corpus has one.
+    A model is given documents without their ratings: `label` is then 0, and `score` None.
     """
 
     text: str
@@ -32,6 +31,17 @@ class Document:
     split: str = ""
     label: int = 0
     score: float | None = None
+    group: str | None = None
+    system: str | None = None
+
+    def unrated(self) -> "Document":
+        return replace(self, label=0, score=None)
+
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        """How many words, sentences and paragraphs it has."""
+        words = sum(len(sentence.words) for sentence in self.sentences)
+        return words, len(self.sentences), len(self.paragraphs)
 
     @property
     def sentences(self) -> list[Sentence]:

@@ -1,4 +1,4 @@
-"""data/trees.parquet: one row a parsed document."""
+"""data/trees.parquet: one row for each parsed document."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,23 +8,17 @@ from typing import Any
 import pyarrow as pa
 
 from rst_coherence.corpus.document import Document, Sentence
+from rst_coherence.corpus.rating_fields import RATING_FIELDS
 from rst_coherence.storage.tables import TableFormat
 from rst_coherence.trees.tree import Edu, Node, Tree
 
-RATING_FIELDS = [
-    ("id", pa.string()),
-    ("domain", pa.string()),
-    ("split", pa.string()),
-    ("label", pa.int8()),
-    ("score", pa.float64()),
-]
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]
 _WORDS = ("words", pa.list_(pa.string()))
 _NODE = [*_SPAN, ("split", pa.int32()), ("nuclearity", pa.string()), ("relation", pa.string())]
 
 DOCUMENTS = TableFormat(
     "trees",
-    1,
+    2,
     pa.schema(
         [
             *RATING_FIELDS,

@@ -1,7 +1,7 @@
 """A rated text as read from a user's file, and the cell values that make one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rst_coherence.corpus.rows import fold
 from rst_coherence.errors import InputError
@@ -11,7 +11,11 @@ _LABEL_WORDS = {
     **dict.fromkeys(("medium", "mid", "neutral"), 2),
     **dict.fromkeys(("high", "coherent"), 3),
 }
-_SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 _PROBLEMS_SHOWN = 15
 
 
@@ -26,6 +30,14 @@ class Entry:
     label: int
     score: float | None
     text: str
+    group: str | None = None
+    system: str | None = None
+    ratings: list[float] = field(default_factory=list)  # each rater's
+    others: dict[str, float] = field(default_factory=dict)  # other systems' scores
+
+    @property
+    def rating(self) -> float:
+        return self.label if self.score is None else self.score
 
 
 class Problems:

@@ -17,7 +17,7 @@ _SPLITS = ("train", "test")
 
 
 def find_files(folder: Path) -> dict[tuple[str, str], Path]:
-    """The table of each (domain, split), flat or in a folder a domain."""
+    """The table of each (domain, split), flat or in one folder per domain."""
     wanted = {fold(domain + split): (domain, split) for domain in DOMAINS for split in _SPLITS}
     found: dict[tuple[str, str], Path] = {}
     for pattern in ("*", "*/*", "*/*/*"):
@@ -53,16 +53,20 @@ def read_gcdc(
             label = parse_label(row[column])
             if label is None:
                 problems.add(row.place, unknown_label(row[column]))
-            name, score = row["text_id"].strip(), _mean_rating(row, column[-1])
-            entries.append(Entry(row.place, name, domain, split, label or 0, score, row["text"]))
+            ratings = _ratings(row, column[-1])
+            name, score = row["text_id"].strip(), fmean(ratings) if ratings else None
+            entries.append(
+                Entry(
+                    row.place, name, domain, split, label or 0, score, row["text"], ratings=ratings
+                )
+            )
     _fill_yelp_texts([entry for entry in entries if entry.domain == "Yelp"], settings)
     return entries
 
 
-def _mean_rating(row: Row, raters: str) -> float | None:
+def _ratings(row: Row, raters: str) -> list[float]:
     cells = (parse_number(row[f"rating{raters}{number}"]) for number in range(1, 6))
-    ratings = [rating for rating in cells if rating is not None]
-    return fmean(ratings) if ratings else None
+    return [rating for rating in cells if rating is not None]
 
 
 def _fill_yelp_texts(yelp: list[Entry], settings: CorpusSettings) -> None:

@@ -1,88 +1,124 @@
 """A corpus in one table, through a column mapping."""
 
-import bisect
 import unicodedata
-from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from rst_coherence.corpus.entries import (
-    Entry,
-    Problems,
-    parse_label,
-    parse_number,
-    parse_split,
-    unknown_label,
-)
+from rst_coherence.corpus.entries import Entry, Problems, parse_number, parse_split
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
-from rst_coherence.corpus.settings import Columns, CorpusSettings
+from rst_coherence.corpus.scale import Scale, assign_classes, bad_rating, parse_rating
+from rst_coherence.corpus.settings import Columns, CorpusSettings, TableSettings
+from rst_coherence.corpus.splits import draw_stable, draw_stratified
 from rst_coherence.errors import InputError
-from rst_coherence.storage.cache import fingerprint
 
 
-def read_general(path: Path, settings: CorpusSettings, problems: Problems) -> list[Entry]:
+def read_general(
+    path: Path, settings: CorpusSettings, problems: Problems, extra: Sequence[str] = ()
+) -> tuple[list[Entry], Scale]:
+    """`extra` names columns of other systems' scores."""
     table = settings.table
-    rows = _read(path, settings)
-    id_column, domain_column, split_column = (
-        name if name and name in rows[0] else None
-        for name in (table.columns.id, table.columns.domain, table.columns.split)
-    )
-    groups = {fold(value): name for value, name in table.domains.items()}
-    spellings: dict[str, str] = {}
+    rows = _read(path, settings, extra)
+    present = {role: name for role, name in table.columns if name and name in rows[0]}
+    entries = read_entries(rows, present, table, problems, extra)
+    if table.raters == "rows":
+        entries = merge_raters(entries, "id" in present, problems)
+    rated = [entry for entry in entries if entry.ratings and not is_blank(entry.text)]
+    if not rated:
+        return entries, Scale()
+    if "split" not in present and table.draw == "stable":
+        draw_stable(rated, table.test_fraction, settings.seed)
+    elif "split" not in present:
+        assign_classes(rated, table.score_bins)
+        draw_stratified(rated, table.test_fraction, settings.seed)
+    return entries, assign_classes(rated, table.score_bins)
+
+
+def read_entries(
+    rows: Sequence[Row],
+    columns: dict[str, str],
+    table: TableSettings,
+    problems: Problems,
+    extra: Sequence[str],
+    classes_setting: str = "corpus.table.classes",
+) -> list[Entry]:
+    """`columns` gives the table's name for each role that it has."""
+    renamed = {fold(value): name for value, name in table.domains.items()}
+    spellings: dict[str, dict[str, str]] = {"domain": {}, "group": {}, "system": {}}
+
+    def name_in(row: Row, role: str) -> str | None:
+        if role not in columns:
+            return None
+        name = _plain_name(row[columns[role]])
+        if not name:
+            problems.add(row.place, f"the {role} is empty; give it a name.")
+        # Ids such as "aB" and "Ab" are two groups, but `News` and `news` are one domain.
+        return spellings[role].setdefault(name if role == "group" else name.casefold(), name)
+
     entries = []
     for number, row in enumerate(rows, 1):
-        cell = row[table.columns.label]
-        score = parse_number(cell) if table.score_bins else None
-        if table.score_bins:
-            label = None if score is None else 1 + bisect.bisect_left(table.score_bins, score)
-            fault = f"the score {cell.strip()[:30]!r} is not a number."
-        else:
-            label = parse_label(cell)
-            fault = unknown_label(cell) + " For another scale, set corpus.table.score_bins."
-        if label is None:
-            problems.add(row.place, fault)
-        split = parse_split(row[split_column]) if split_column else ""
+        split = parse_split(row[columns["split"]]) if "split" in columns else ""
         if split is None:
-            problems.add(row.place, f"the split {row[split_column or '']!r} is not train or test.")
-        domain = _domain(row[domain_column], groups, spellings) if domain_column else "all"
-        if domain.casefold() in ("", "average"):
-            problems.add(row.place, "the domain is empty or 'average'; give it a name of its own.")
-        name = row[id_column].strip() if id_column else str(number)
-        text = row[table.columns.text]
-        entries.append(Entry(row.place, name, domain, split or "", label or 0, score, text))
-    if not split_column:
-        with_text = [entry for entry in entries if not is_blank(entry.text)]
-        _assign_splits(with_text, table.test_fraction, settings.seed)
+            problems.add(
+                row.place, f"the split {row[columns['split']]!r} is not train, dev or test."
+            )
+        domain = name_in(row, "domain") or "all"
+        domain = renamed.get(fold(domain), domain)
+        if domain.casefold() == "average":
+            problems.add(row.place, "'average' is taken; give the domain another name.")
+        entry = Entry(
+            place=row.place,
+            id=row[columns["id"]].strip() if "id" in columns else str(number),
+            domain=domain,
+            split=split or "",
+            label=0,
+            score=None,
+            text=row[columns["text"]] if "text" in columns else "",
+            group=name_in(row, "group"),
+            system=name_in(row, "system"),
+        )
+        cells = [row[name] for name in table.rating_columns]
+        for cell in [cell for cell in cells if cell.strip()] or cells[:1]:
+            if (rating := parse_rating(cell, table.classes)) is None:
+                problems.add(row.place, bad_rating(cell, table.classes, classes_setting))
+            else:
+                entry.ratings.append(rating)
+        for name in extra:
+            if (value := parse_number(row[name])) is None:
+                problems.add(row.place, f"{name} is {row[name].strip()[:30]!r}, not a number.")
+            else:
+                entry.others[name] = value
+        entries.append(entry)
     return entries
 
 
-def _read(path: Path, settings: CorpusSettings) -> list[Row]:
-    optional = (None, Columns().id, Columns().domain, Columns().split)
-    required = [name for _, name in settings.table.columns if name not in optional]
+def merge_raters(entries: Sequence[Entry], by_id: bool, problems: Problems) -> list[Entry]:
+    """One entry for all the rows of a text. Rows that have different ids can be of one text."""
+    merged: dict[object, Entry] = {}
+    for entry in entries:
+        text = tuple(entry.text.split())
+        identity = entry.id if by_id and not text else text
+        first = merged.setdefault((entry.domain, entry.group, entry.system, identity), entry)
+        if first is not entry:
+            first.ratings += entry.ratings
+            if (first.split, first.others) != (entry.split, entry.others):
+                problems.add(entry.place, f"its split or scores differ from {first.place}'s.")
+    return list(merged.values())
+
+
+def _read(path: Path, settings: CorpusSettings, extra: Sequence[str]) -> list[Row]:
+    table, usual = settings.table, Columns()
+    named = [
+        name for role, name in table.columns if role != "label" and name != getattr(usual, role)
+    ]
+    required = dict.fromkeys([table.columns.text, *table.rating_columns, *filter(None, named)])
     try:
-        return read_rows(path, settings.encoding, required)
+        return read_rows(path, settings.encoding, [*required, *extra])
     except MissingColumnError as error:
         raise InputError(f"{error} Name its columns under corpus.table.columns.") from None
 
 
-def _domain(cell: str, groups: dict[str, str], spellings: dict[str, str]) -> str:
-    """The domain's group if it has one; `News`, `news ` and 8, 8.0 are each one domain."""
+def _plain_name(cell: str) -> str:
+    """Spreadsheets turn 8 into 8.0, and people add spaces."""
     name = " ".join(unicodedata.normalize("NFKC", cell).split())
-    if name[-2:] in (".0", ",0") and name[:-2].isdigit():
-        name = name[:-2]
-    return groups.get(fold(name)) or spellings.setdefault(name.casefold(), name)
-
-
-def _assign_splits(entries: list[Entry], test_fraction: float, seed: int) -> None:
-    """Stratified by domain and label, whatever the row order. Copies of a text stay together."""
-    copies = defaultdict(list)
-    for entry in entries:
-        copies[fingerprint(seed, entry.text.split())].append(entry)
-    strata = {key: min((e.domain, e.label) for e in group) for key, group in copies.items()}
-    seen = tested = 0
-    for key in sorted(copies, key=lambda key: (strata[key], key)):
-        seen += len(copies[key])
-        is_test = tested < round(seen * test_fraction)
-        tested += is_test * len(copies[key])
-        for entry in copies[key]:
-            entry.split = "test" if is_test else "train"
+    return name[:-2] if name[-2:] in (".0", ",0") and name[:-2].isdigit() else name

@@ -1,14 +1,14 @@
-"""Any table as rows of strings, exactly as typed: CSV, TSV, xlsx, JSON Lines or Parquet."""
+"""Any table as rows of strings, exactly as typed: CSV, TSV, xlsx, JSON, JSON Lines or Parquet."""
 
 import csv
 import io
-import json
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from rst_coherence.corpus.json_rows import Records, flatten, read_records
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import read_text, require_file
 
 MAX_TABLE_BYTES = 2**30
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
-_TITLE_ROWS = 30
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+_TITLE_ROWS, _COLUMNS_SHOWN = 30, 60
 _XLSX_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel stores a carriage return
 
 # Numbered lines of cells, from the top of a file or sheet.
@@ -49,6 +50,7 @@ class Row:
         return fold(column) in self.cells
 
 
+@lru_cache(2**12)
 def fold(name: str) -> str:
     """A name without its case, spaces, dashes and underscores."""
     name = unicodedata.normalize("NFKC", name)
@@ -68,7 +70,7 @@ def read_rows(
         rows = _parquet_rows(path, required)
     elif suffix == ".xlsx":
         rows = _sheet_rows(path, required)
-    elif suffix in (*TABLE_SUFFIXES, ".txt", ".tab", ".json", ""):
+    elif suffix in (*TABLE_SUFFIXES, ".txt", ".tab", ""):
         text = read_text(path, encoding, encoding_setting, MAX_TABLE_BYTES)
         read = _json_rows if suffix in (".jsonl", ".ndjson", ".json") else _delimited_rows
         rows = read(path, text, required)
@@ -138,21 +140,16 @@ def _sheet_cells(sheet: Any) -> Iterator[tuple[int, list[str]]]:
 
 
 def _json_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]:
-    records = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, parse_int=str, parse_float=str)
-            json.dumps(record, ensure_ascii=False).encode()  # refuses half an emoji
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, line {number}: not valid JSON Lines (one object a line).")
-        records.append((number, record))
+    wanted = set(map(fold, required))
+    unit, records = read_records(path, text, lambda name: fold(name) in wanted)
+    return _record_rows(path, unit, records, required)
+
+
+def _record_rows(path: Path, unit: str, records: Records, required: Sequence[str]) -> list[Row]:
+    records = [(number, flatten(record)) for number, record in records]
     names = list(dict.fromkeys(name for _, record in records for name in record))
     grid = [(number, [record.get(name) for name in names]) for number, record in records]
-    return _rows(path, "line", [(0, names), *grid], required)
+    return _rows(path, unit, [(0, names), *grid], required)
 
 
 def _parquet_rows(path: Path, required: Sequence[str]) -> list[Row]:
@@ -160,6 +157,8 @@ def _parquet_rows(path: Path, required: Sequence[str]) -> list[Row]:
         table = pq.read_table(path)
     except (pa.ArrowInvalid, OSError):
         raise InputError(f"{path} is not a whole Parquet file; save it again.") from None
+    if any(pa.types.is_nested(field.type) for field in table.schema):
+        return _record_rows(path, "row", list(enumerate(table.to_pylist(), 1)), required)
     cells = zip(*(column.to_pylist() for column in table.columns), strict=True)
     return _rows(path, "row", [(0, table.column_names), *enumerate(cells, 1)], required)
 
@@ -187,7 +186,10 @@ def _rows(path: Path, unit: str, grid: list[tuple[int, Any]], required: Sequence
     names = list(map(fold, header))
     for name in required:
         if fold(name) not in names:
-            found = ", ".join(cell.strip()[:30] for cell in header[:30] if cell.strip()) or "none"
+            titles = [cell.strip()[:40] for cell in header if cell.strip()]
+            found = ", ".join(titles[:_COLUMNS_SHOWN]) or "none"
+            if len(titles) > _COLUMNS_SHOWN:
+                found += f", and {len(titles) - _COLUMNS_SHOWN:,} more"
             raise MissingColumnError(f"{path} has no column {name!r} (its columns: {found}).")
     repeated = {
         name: InputError(f"{path} has two columns named {title.strip()!r}; rename one.")
@@ -205,7 +207,10 @@ def _rows(path: Path, unit: str, grid: list[tuple[int, Any]], required: Sequence
         if any(cell.strip() for cell in cells):
             cells += [""] * (len(names) - len(cells))
             nested = {
-                name: InputError(f"{place}: the cell under {name!r} is not plain text; make it so.")
+                name: InputError(
+                    f"{place}: the cell under {name!r} is not plain text. Name a field inside it, "
+                    f"as in {name}.FIELD."
+                )
                 for name, cell in zip(names, raw, strict=False)
                 if isinstance(cell, list | dict | bytes)
             }

@@ -1,6 +1,6 @@
 """The `corpus` settings."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
@@ -19,6 +19,8 @@ class Columns(Section):
     label: str = "label"
     domain: str | None = "domain"
     split: str | None = "split"
+    group: str | None = None
+    system: str | None = None
 
 
 class TableSettings(Section):
@@ -28,6 +30,13 @@ class TableSettings(Section):
     score_bins: tuple[float, float] | None = None
     domains: dict[str, str] = {}
     test_fraction: float = Field(0.2, gt=0, lt=1)
+    draw: Literal["stable", "stratified"] = "stable"
+    classes: list[str] | None = Field(None, min_length=2, max_length=10)
+    raters: Literal["rows"] | Annotated[list[str], Field(min_length=1)] | None = None
+
+    @property
+    def rating_columns(self) -> list[str]:
+        return self.raters if isinstance(self.raters, list) else [self.columns.label]
 
     @field_validator("score_bins")
     @classmethod
@@ -46,6 +55,11 @@ class DemoSettings(Section):
     passages: int = Field(1500, ge=60, le=1800)
 
 
+class OtherCorpus(Section):
+    path: str
+    table: TableSettings = TableSettings()
+
+
 class CorpusSettings(Section):
     path: str = DEMO_PATH
     encoding: str = "utf-8"
@@ -55,3 +69,4 @@ class CorpusSettings(Section):
     gcdc: GcdcSettings = GcdcSettings()
     table: TableSettings = TableSettings()
     demo: DemoSettings = DemoSettings()
+    others: dict[str, OtherCorpus] = {}

@@ -1,10 +1,27 @@
-"""data/corpus.parquet and data/repaired.parquet: one row a rated text."""
+"""data/corpus.parquet and data/repaired.parquet: one row for each rated text."""
+
+from typing import Literal
 
 import pyarrow as pa
 
-from rst_coherence.corpus.document_table import RATING_FIELDS
+from rst_coherence.corpus.raters import Agreement
+from rst_coherence.corpus.rating_fields import RATING_FIELDS
+from rst_coherence.corpus.scale import Scale
+from rst_coherence.corpus.settings import Paragraphs
+from rst_coherence.storage.section import Section
 from rst_coherence.storage.tables import TableFormat
 
-# about: {"kind": "gcdc" | "table" | "demo", "name": for people, "label_column": its name,
-#         "constructed_labels": bool, "paragraphs": the setting, "files": {name: SHA-256}}
-CORPUS = TableFormat("corpus", 1, pa.schema([*RATING_FIELDS, ("text", pa.string())]))
+CORPUS = TableFormat("corpus", 2, pa.schema([*RATING_FIELDS, ("text", pa.string())]))
+
+
+class CorpusAbout(Section):
+    """The table's metadata. `files` has each input's SHA-256."""
+
+    kind: Literal["gcdc", "table", "demo"]
+    name: str
+    label_column: str
+    constructed_labels: bool = False
+    paragraphs: Paragraphs = "blank_lines"
+    files: dict[str, str] = {}
+    scale: Scale = Scale()
+    agreement: Agreement | None = None
