@@ -1,10 +1,11 @@
-"""Frozen BERT and RoBERTa on a CPU, for many sequences of unequal length.
+"""Frozen BERT and RoBERTa, for many sequences of unequal length.
 
 The sequences are laid end to end, so nothing is spent on padding. Importing `transformers`, which
 the tests compare this with, would also cost every worker and command several seconds.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,20 @@ import torch.nn.functional as F
 from safetensors import safe_open
 from torch import Tensor
 
+from rst_coherence.features.linear import Linear, frozen_linear
+
 _PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
 _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
+_QKV = ("query", "key", "value")
 _SHORT = 100  # PyTorch's fused attention is the slower below this many pieces
 Pair = tuple[Tensor, Tensor]  # a weight and its bias
+
+
+@dataclass
+class Layer:
+    linears: dict[str, Linear]  # into_heads, from_heads, widen and narrow
+    middle_norm: Pair
+    last_norm: Pair
 
 
 def is_plain_bert(config: Mapping[str, Any]) -> bool:
@@ -28,18 +39,28 @@ def is_plain_bert(config: Mapping[str, Any]) -> bool:
 
 
 class Bert:
-    def __init__(self, folder: Path, config: Mapping[str, Any], layers: int | None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        config: Mapping[str, Any],
+        layers: int | None,
+        precision: str = "float32",
+        device: str = "cpu",
+    ) -> None:
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         with safe_open(folder / "model.safetensors", "pt") as file:
             prefix = _PREFIXES[config["model_type"]]
             names = {_plain_name(name, prefix): name for name in file.keys()}  # noqa: SIM118
 
             def read(name: str) -> Tensor:
-                return file.get_tensor(names[name]).float()
+                return file.get_tensor(names[name]).to(device, torch.float32)
 
             def pair(*parts: str) -> Pair:
                 weight = torch.cat([read(f"{part}.weight") for part in parts])
-                return weight.t().contiguous(), torch.cat([read(f"{part}.bias") for part in parts])
+                return weight, torch.cat([read(f"{part}.bias") for part in parts])
+
+            def linear(*parts: str) -> Linear:
+                return frozen_linear(*pair(*parts), precision)
 
             self._words = read("embeddings.word_embeddings.weight")
             # RoBERTa counts positions from past its padding index.
@@ -48,13 +69,15 @@ class Bert:
             self._positions = self._positions + read("embeddings.token_type_embeddings.weight")[0]
             self._first_norm = pair("embeddings.LayerNorm")
             kept = range(config["num_hidden_layers"])[:layers]
-            self._layers = [
-                (
-                    pair(*(f"{at}.attention.self.{part}" for part in ("query", "key", "value"))),
-                    pair(f"{at}.attention.output.dense"),
+            self.layers = [
+                Layer(
+                    {
+                        "into_heads": linear(*(f"{at}.attention.self.{name}" for name in _QKV)),
+                        "from_heads": linear(f"{at}.attention.output.dense"),
+                        "widen": linear(f"{at}.intermediate.dense"),
+                        "narrow": linear(f"{at}.output.dense"),
+                    },
                     pair(f"{at}.attention.output.LayerNorm"),
-                    pair(f"{at}.intermediate.dense"),
-                    pair(f"{at}.output.dense"),
                     pair(f"{at}.output.LayerNorm"),
                 )
                 for at in (f"encoder.layer.{number}" for number in kept)
@@ -66,13 +89,16 @@ class Bert:
         rows = self._words[[piece for sequence in sequences for piece in sequence]]
         rows += torch.cat([self._positions[:length] for length in lengths])
         states = [self._norm(self._first_norm, rows)]
-        for into_heads, from_heads, middle_norm, widen, narrow, last_norm in self._layers:
-            parts = _linear(into_heads, states[-1]).split(lengths)
-            rows = _linear(from_heads, torch.cat([self._attend(p) for p in parts]).flatten(1))
-            rows = self._norm(middle_norm, rows.add_(states[-1]))
-            hidden = torch.ops.aten.gelu_(_linear(widen, rows))
-            states.append(self._norm(last_norm, _linear(narrow, hidden).add_(rows)))
+        for layer in self.layers:
+            states.append(self.through(layer, states[-1], lengths))
         return states
+
+    def through(self, layer: Layer, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
+        parts = layer.linears["into_heads"](inputs).split(list(lengths))
+        rows = layer.linears["from_heads"](torch.cat([self._attend(p) for p in parts]).flatten(1))
+        rows = self._norm(layer.middle_norm, rows.add_(inputs))
+        hidden = F.gelu(layer.linears["widen"](rows))
+        return self._norm(layer.last_norm, layer.linears["narrow"](hidden).add_(rows))
 
     def _attend(self, rows: Tensor) -> Tensor:
         """The result is pieces x heads x size of a head."""
@@ -84,10 +110,6 @@ class Bert:
 
     def _norm(self, layer: Pair, rows: Tensor) -> Tensor:
         return F.layer_norm(rows, rows.shape[1:], *layer, self._epsilon)
-
-
-def _linear(layer: Pair, rows: Tensor) -> Tensor:
-    return torch.mm(rows, layer[0]).add_(layer[1])
 
 
 def _plain_name(name: str, prefix: str) -> str:

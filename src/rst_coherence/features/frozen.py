@@ -16,10 +16,10 @@ _PIECES_PER_PASS = 768  # enough to keep the products efficient
 class FrozenEncoder:
     """The model in a folder, cut to its first `layers` if they are given."""
 
-    def __init__(self, folder: Path, layers: int | None = None) -> None:
+    def __init__(self, folder: Path, layers: int | None = None, precision: str = "float32") -> None:
         config = json.loads((folder / "config.json").read_bytes())
         is_bert = is_plain_bert(config)
-        self._run = Bert(folder, config, layers) if is_bert else _other(folder, layers)
+        self._run = Bert(folder, config, layers, precision) if is_bert else _other(folder, layers)
 
     def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
         """For each sequence alone, its embeddings and each layer's states (pieces x size)."""

@@ -1,5 +1,6 @@
 """Pretrained encoders: downloaded once, then read from disk with no network."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,13 @@ from rst_coherence.errors import UnavailableError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-ENCODER_CODE = ("features/bert.py", "features/frozen.py")  # for cache keys
+ROBERTA, SMOL_LM = "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M"
+# Every model that a default or a preset names. Users pin others with `encoder.revision`.
+REVISIONS = {
+    MINILM: MINILM_REVISION,
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    SMOL_LM: "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+}
 ENCODER_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
@@ -24,7 +31,7 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
-    revision = revision or (MINILM_REVISION if name == MINILM else None)
+    revision = revision or REVISIONS.get(name)
     cause = "it has no model.safetensors or tokenizer.json"
     for offline in (True, False):
         try:
@@ -42,9 +49,25 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
         if not _missing_files(folder):
             return folder
     raise UnavailableError(
-        f"The encoder {name} is not on this machine and could not be downloaded from "
-        f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once."
+        f"The model {name} is not on this machine and could not be downloaded from "
+        f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once. "
+        f"For a machine that is offline, run `hf download {name} {' '.join(ENCODER_FILES)} "
+        f"--revision {revision or 'main'}` on another, and copy ~/.cache/huggingface over."
     )
+
+
+def local_files(name: str, root: Path) -> list[Path]:
+    """The files of an encoder that is a folder, from `root`; none for a published one."""
+    return [Path(name, file) for file in ENCODER_FILES] if (root / name).is_dir() else []
+
+
+def max_pieces(folder: Path) -> int:
+    """How many word pieces an encoder can read at once, besides its two markers."""
+    config = json.loads((folder / "config.json").read_bytes())
+    positions = config.get("max_position_embeddings", 512)
+    if config.get("model_type") in ("roberta", "xlm-roberta", "camembert", "mpnet"):
+        positions -= config.get("pad_token_id", 1) + 1  # these count from past the padding index
+    return int(min(positions, 512) - 2)
 
 
 def _missing_files(folder: Path) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,16 @@ from rst_coherence.corpus.document import Document
 from rst_coherence.errors import SettingsError
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.encodings.table import Encoding
-from rst_coherence.features.pretrained import ENCODER_FILES, encoder_folder, load_tokenizer
+from rst_coherence.features.pretrained import (
+    ENCODER_FILES,
+    encoder_folder,
+    load_tokenizer,
+    max_pieces,
+)
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import file_sha256
 
-_PIECES_PER_WINDOW = 510
+_MIN_PIECES = 4
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,20 @@ class Units:
         return cls(document.text, sentences, tuple(edu.start or 0 for edu in document.tree.edus))
 
 
-def describe_encoder(settings: EncoderSettings, revision: str | None = None) -> dict[str, Any]:
-    folder = encoder_folder(settings.name, revision)
+def check_encoder(settings: EncoderSettings, revision: str | None = None) -> Path:
+    folder = encoder_folder(settings.name, revision or settings.revision)
+    try:
+        is_usable = len(load_tokenizer(folder).encode("").ids) == 2
+        is_usable = is_usable and max_pieces(folder) >= _MIN_PIECES
+    except Exception as error:  # the tokenizer raises nothing narrower
+        raise SettingsError(f"encoder.name: {settings.name} cannot be read ({error}).") from None
+    if not is_usable:
+        raise SettingsError(f"encoder.name: {settings.name} is not a BERT-style encoder.")
+    return folder
+
+
+def describe_encoder(settings: EncoderSettings) -> dict[str, Any]:
+    folder = encoder_folder(settings.name, settings.revision)
     hashes = [file_sha256(folder / name) for name in ENCODER_FILES]
     return settings.model_dump() | {
         "revision": folder.name if folder.parent.name == "snapshots" else None,
@@ -57,7 +75,7 @@ class Encoder:
 
         from rst_coherence.features.frozen import mean_rows
 
-        tokenizer, model, (first, last) = self._loaded
+        tokenizer, model, (first, last), limit = self._loaded
         pieces = tokenizer.encode(units.text, add_special_tokens=False)
         ends = np.array([end for _, end in pieces.offsets], int)
         sentences, edus = (
@@ -68,9 +86,7 @@ class Encoder:
         windows = [
             [first, *(ids[index] for index in window), last]
             for start, end in pairwise(edges)
-            for window in np.array_split(
-                range(start, end), max(1, -((start - end) // _PIECES_PER_WINDOW))
-            )
+            for window in np.array_split(range(start, end), max(1, -((start - end) // limit)))
         ]
         sums, squares, peaks, top = [], [], [], []
         for layers in model(windows):
@@ -86,12 +102,10 @@ class Encoder:
         return Encoding(*(part.half().numpy() for part in (document, *pooled)))
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any, tuple[int, int]]:
+    def _loaded(self) -> tuple[Any, Any, tuple[int, int], int]:
         from rst_coherence.features.frozen import FrozenEncoder
 
-        folder = encoder_folder(self.settings.name, self.revision)
+        folder = check_encoder(self.settings, self.revision)
         tokenizer = load_tokenizer(folder)
-        markers = tokenizer.encode("").ids
-        if len(markers) != 2:
-            raise SettingsError(f"encoder.name: {self.settings.name} is not a BERT-style encoder.")
-        return tokenizer, FrozenEncoder(folder, self.settings.layers), tuple(markers)
+        model = FrozenEncoder(folder, self.settings.layers, self.settings.precision)
+        return tokenizer, model, tuple(tokenizer.encode("").ids), max_pieces(folder)

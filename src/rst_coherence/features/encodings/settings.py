@@ -1,5 +1,7 @@
 """The `encoder` settings."""
 
+from typing import Literal
+
 from pydantic import PositiveInt
 
 from rst_coherence.features.pretrained import MINILM
@@ -8,5 +10,7 @@ from rst_coherence.storage.section import Section
 
 class EncoderSettings(Section):
     name: str = MINILM
+    revision: str | None = None
     layers: PositiveInt | None = None
     sentences_in_context: bool = False
+    precision: Literal["float32", "int8"] = "float32"

@@ -1,9 +1,10 @@
-"""data/vectors/extended.parquet: one row a document of data/trees.parquet, in its order."""
+"""data/vectors/extended.parquet: one row for each document of data/trees.parquet, in its order."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,14 @@ from numpy.typing import NDArray
 
 from rst_coherence.storage.tables import TableFormat
 
+_ARRAYS = ("document", "sentences", "edus")
 # about: {"name": the encoder, "fingerprint": its weights' hash, "revision", "layers"}
-# Each array is little-endian float16, `size` values a row.
+# Each array is little-endian float16, with `size` values in a row. `key` is the cache's.
 ENCODINGS = TableFormat(
     "encodings",
-    1,
+    2,
     pa.schema(
-        [("size", pa.int32()), *((n, pa.binary()) for n in ("document", "sentences", "edus"))]
+        [("size", pa.int32()), *((name, pa.binary()) for name in _ARRAYS), ("key", pa.string())]
     ),
 )
 POOLINGS = 3
@@ -46,7 +48,11 @@ class Encoding:
         ends = np.cumsum(json.loads(header))
         return cls(*np.split(np.frombuffer(body, _HALF).reshape(ends[-1], -1), ends[:-1]))
 
-    def to_row(self) -> dict[str, int | bytes]:
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> "Encoding":
+        return cls(*(np.frombuffer(row[name], _HALF).reshape(-1, row["size"]) for name in _ARRAYS))
+
+    def to_row(self) -> dict[str, Any]:
         arrays = {name: array.astype(_HALF).tobytes() for name, array in vars(self).items()}
         return {"size": self.document.shape[1], **arrays}
 
@@ -58,6 +64,4 @@ class StoredEncodings:
     path: Path
 
     def __iter__(self) -> Iterator[Encoding]:
-        for row in ENCODINGS.read_rows(self.path):
-            size = row.pop("size")
-            yield Encoding(**{k: np.frombuffer(v, _HALF).reshape(-1, size) for k, v in row.items()})
+        return map(Encoding.from_row, ENCODINGS.read_rows(self.path))

@@ -1,0 +1,71 @@
+"""A frozen encoder whose top layers learn through low-rank adapters (Hu et al. 2021)."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from rst_coherence.errors import SettingsError
+from rst_coherence.features.bert import Bert, Layer, is_plain_bert
+from rst_coherence.features.linear import Linear
+
+
+class Adapter(nn.Module):
+    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.randn(inputs, rank) / inputs**0.5)
+        self.up = nn.Parameter(torch.zeros(rank, outputs))
+
+    def forward(self, frozen: Linear, rows: Tensor) -> Tensor:
+        return frozen(rows).addmm_(rows @ self.down, self.up)
+
+
+class Backbone:
+    """The frozen part, which any number of `AdaptedEncoder`s may share."""
+
+    def __init__(
+        self, folder: Path, layers: int | None, adapted: int, precision: str, device: str = "cpu"
+    ) -> None:
+        config = json.loads((folder / "config.json").read_bytes())
+        if not is_plain_bert(config):
+            raise SettingsError(f"Only BERT and RoBERTa models can be fine-tuned, not {folder}.")
+        self.size, self.wide = config["hidden_size"], config["intermediate_size"]
+        self.bert = Bert(folder, config, layers, precision, device)
+        first = max(0, len(self.bert.layers) - adapted)
+        self.bert.layers, self.top = self.bert.layers[:first], self.bert.layers[first:]
+
+    def lower_states(self, sequences: Sequence[Sequence[int]]) -> Tensor:
+        """What enters the first adapted layer (pieces x size, the sequences end to end)."""
+        return self.bert(sequences)[-1]
+
+
+class AdaptedEncoder(nn.Module):
+    def __init__(self, backbone: Backbone, rank: int) -> None:
+        super().__init__()
+        self.backbone = backbone
+        size, wide = backbone.size, backbone.wide
+        shapes = {
+            "into_heads": (size, 3 * size),
+            "from_heads": (size, size),
+            "widen": (size, wide),
+            "narrow": (wide, size),
+        }
+        self.adapters = nn.ModuleList(
+            nn.ModuleDict({name: Adapter(*shape, rank) for name, shape in shapes.items()})
+            for _ in backbone.top
+        )
+
+    def forward(self, lower_states: Tensor, lengths: Sequence[int]) -> Tensor:
+        """The last layer's states (pieces x size)."""
+        rows = lower_states
+        for layer, adapters in zip(self.backbone.top, self.adapters, strict=True):
+            linears: dict[str, Linear] = {
+                name: partial(adapters.get_submodule(name), frozen)
+                for name, frozen in layer.linears.items()
+            }
+            adapted = Layer(linears, layer.middle_norm, layer.last_norm)
+            rows = self.backbone.bert.through(adapted, rows, lengths)
+        return rows
