@@ -1,1 +1,1 @@
-"""The two families of coherence model."""
+"""Coherence models. Each subpackage with a family.py is a family."""

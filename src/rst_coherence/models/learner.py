@@ -1,14 +1,9 @@
-"""What training asks of a family of models.
+"""What training asks of a model."""
 
-A family is a package `rst_coherence.models.<family>` whose `learner` module has
-`read_inputs(path)`, which reads data/vectors/<family>.parquet, and
-`make_learner(variant, documents, inputs) -> Learner`.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,28 +15,57 @@ Rows = NDArray[np.intp]
 Weights = dict[str, NDArray[Any]]
 
 
-class Learner(Protocol):
-    """One variant over a fixed list of documents. Picklable, compact, and free of file paths."""
+@dataclass(frozen=True)
+class Training:
+    """The only ratings that a learner is ever shown. Each array has one item for each row."""
+
+    rows: Rows
+    labels: NDArray[np.int64]  # 1, 2 or 3
+    scores: NDArray[np.float64]  # on the rating scale
+    units: Rows  # a group's texts and copies of a text share one, and are held out together
+    dev: "Training | None" = None  # the corpus's own split for choosing
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """Not finite if training diverged."""
+
+    probabilities: NDArray[np.float32]  # rows x 3
+    scores: NDArray[np.float32]  # on the rating scale
+
+
+class Learner(ABC):
+    """One variant over a fixed list of unrated documents. It is pickled for the workers."""
+
+    seeds_per_call = 1
+
+    @abstractmethod
+    def __init__(self, variant: Variant, documents: Sequence[Document], inputs: Any) -> None:
+        """`inputs` are what the family declares that it needs."""
 
     @property
-    def parameter_count(self) -> int:
-        """Trainable parameters in use."""
+    def parameter_count(self) -> int | None:
+        """Trainable parameters in use, where that is known."""
+        return None
 
-    def fit(self, rows: Rows, seed: int) -> Weights:
-        """Train on these documents alone. The result depends on nothing but them and the seed."""
+    @abstractmethod
+    def fit(self, training: Training, seed: int) -> Any:
+        """A fitted model, which depends on nothing but these ratings and the seed."""
 
-    def predict(self, weights: Weights, rows: Rows) -> NDArray[np.float32]:
-        """Class probabilities (rows x 3), not finite if training diverged.
+    @abstractmethod
+    def predict(self, fitted: Any, rows: Rows) -> Predicted:
+        """`fitted` may come from a learner of the same variant over other documents."""
 
-        The weights may come from a learner of the same variant over other documents.
-        """
+    def run(self, training: Training, seeds: Sequence[int], rows: Rows) -> list[Predicted]:
+        return [self.predict(self.fit(training, seed), rows) for seed in seeds]
+
+    def save(self, fitted: Any) -> Weights:
+        """For an export. Unless these two are overridden, a fitted model is its `Weights`."""
+        return dict(fitted)
+
+    def load(self, weights: Weights) -> Any:
+        return weights
 
 
-def read_inputs(variant: Variant, path: Path) -> Any:
-    return import_module(f"rst_coherence.models.{variant.family}.learner").read_inputs(path)
-
-
-def make_learner(variant: Variant, documents: Sequence[Document], inputs: Any) -> Learner:
-    family = import_module(f"rst_coherence.models.{variant.family}.learner")
-    learner: Learner = family.make_learner(variant, documents, inputs)
-    return learner
+class MismatchError(ValueError):
+    """Weights that do not have the shapes which the variant and its inputs call for."""

@@ -21,14 +21,10 @@ _SCORE_SPREAD = 0.7  # in standard deviations; it sets how sure mse is, never wh
 
 
 def make_targets(loss: Loss, labels: NDArray[Any], scores: Floats) -> tuple[Floats, Floats]:
-    """Targets (documents x 3), and each class's mean standardised score.
-
-    `scores` is NaN where a corpus has none, and the labels then stand in.
-    """
+    """Targets (documents x 3), and each class's mean standardised score."""
     one_hot = np.eye(3)[labels - 1]
     counts = one_hot.sum(0)
-    values = scores if np.isfinite(scores).all() else labels.astype(float)
-    standard = (values - values.mean()) / (values.std() or 1)
+    standard = (scores - scores.mean()) / (scores.std() or 1)
     class_means = np.where(counts > 0, standard @ one_hot / counts.clip(1), 1e3)
     targets = {
         "cross_entropy": one_hot,
@@ -40,7 +36,7 @@ def make_targets(loss: Loss, labels: NDArray[Any], scores: Floats) -> tuple[Floa
 
 
 def torch_loss(loss: Loss, outputs: "Tensor", targets: "Tensor") -> "Tensor":
-    """The definition: one value a document, for outputs and targets of (..., 3)."""
+    """The definition: one value for each document, for outputs and targets of (..., 3)."""
     from torch.nn.functional import binary_cross_entropy_with_logits as binary
 
     if loss == "mse":

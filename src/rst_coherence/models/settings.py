@@ -1,15 +1,17 @@
 """The `model`, `train` and `variants` settings."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, model_validator
 
+from rst_coherence.compute.devices import Device
 from rst_coherence.storage.section import Section
 
 Loss = Literal["cross_entropy", "weighted", "ordinal", "mse"]
-Engine = Literal["compiled", "torch"]
+Engine = Literal["compiled", "torch", "stacked"]
 Architecture = Literal["described", "released"]
-Evaluation = Literal["test", "cross_validation"]
+Domains = Literal["pooled", "separate"]
+FLAGS = {"tree": "T", "nuclearity": "NS", "relations": "R", "edus": "E", "parseq": ""}
 
 
 class ModelSettings(Section):
@@ -25,26 +27,21 @@ class TrainSettings(Section):
     epochs: PositiveInt = 2
     loss: Loss = "cross_entropy"
     engine: Engine = "compiled"
-    device: Literal["cpu", "cuda"] = "cpu"
-    domains: Literal["pooled", "separate"] = "pooled"
-
-    @model_validator(mode="after")
-    def _cuda_needs_torch(self) -> Self:
-        if self.device == "cuda" and self.engine != "torch":
-            raise ValueError("device cuda needs engine: torch")
-        return self
+    device: Device = "cpu"
+    domains: Domains = "pooled"
 
 
 class VariantFlags(Section):
-    """What a model reads."""
+    """What a model is. `source` holds the value of its family's key, such as `learner`."""
 
-    family: Literal["paper", "extended"] = "paper"
+    family: str = "paper"
+    source: str | None = None
+    options: dict[str, JsonValue] = {}
     tree: bool = False
     nuclearity: bool = False
     relations: bool = False
     edus: bool = False
     parseq: bool = False
-    baseline: Literal["length", "tfidf"] | None = None
 
     @model_validator(mode="after")
     def _flags_fit_together(self) -> Self:
@@ -52,58 +49,26 @@ class VariantFlags(Section):
             raise ValueError("nuclearity and edus need tree: true")
         if self.relations and not self.nuclearity:
             raise ValueError("relations needs nuclearity: true")
-        if self.family == "paper" and (self.baseline or not (self.tree or self.parseq)):
-            raise ValueError("family paper needs tree or parseq, and has no baseline")
-        if self.family == "extended" and (
-            self.parseq or self.edus or (self.baseline and self.tree)
-        ):
-            raise ValueError("family extended has no parseq or edus, and a baseline has no tree")
         return self
 
-
-class VariantSettings(VariantFlags):
-    """A row of `variants`: flags, and overrides of `train` (null keeps the shared value)."""
-
-    seeds: PositiveInt | None = None
-    max_seeds: PositiveInt | None = None
-    learning_rate: PositiveFloat | None = None
-    epochs: PositiveInt | None = None
-    loss: Loss | None = None
-    engine: Engine | None = None
-    device: Literal["cpu", "cuda"] | None = None
-    domains: Literal["pooled", "separate"] | None = None
-
-    @model_validator(mode="after")
-    def _names_its_family(self) -> Self:
-        if "family" not in self.model_fields_set:  # dvc.yaml reads it, and knows no default
-            raise ValueError("add family: paper, or family: extended")
-        return self
-
-    @model_validator(mode="after")
-    def _overrides_apply(self) -> Self:
-        if self.family == "extended" and any(
-            (self.learning_rate, self.epochs, self.engine, self.device)
-        ):
-            raise ValueError(
-                "family extended is fitted to convergence on a CPU, so it takes no learning_rate, "
-                "epochs, engine or device"
-            )
-        return self
+    @property
+    def marks(self) -> str:
+        """As in the paper's tables: "T+NS+R"."""
+        return "+".join(mark for flag, mark in FLAGS.items() if mark and getattr(self, flag))
 
 
 class Variant(VariantFlags):
-    """A variant with its overrides applied: all that a learner is told."""
+    """A row with the shared settings applied: all that a learner is told."""
 
+    name: str = ""
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
 
-
-def resolve_variant(row: VariantSettings, model: ModelSettings, train: TrainSettings) -> Variant:
-    values = train.model_dump() | row.model_dump(
-        include=set(TrainSettings.model_fields), exclude_none=True
-    )
-    values["seeds"] = min(values["seeds"], row.max_seeds or values["seeds"])
-    flags = row.model_dump(include=set(VariantFlags.model_fields))
-    if row.family == "extended":  # what it ignores must not change its cache key
-        model, values = ModelSettings(), {key: values[key] for key in ("seeds", "loss", "domains")}
-    return Variant(**flags, model=model, train=TrainSettings(**values))
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "baseline" in values:
+            values = dict(values)
+            if baseline := values.pop("baseline"):
+                values |= {"family": "baselines", "source": baseline}
+        return values

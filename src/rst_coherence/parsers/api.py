@@ -1,6 +1,7 @@
 """The built-in parser as one call."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.builtin.backend import BuiltinParser
@@ -9,13 +10,15 @@ from rst_coherence.trees.tree import Tree
 _PARSER = BuiltinParser()
 
 
-def parse(text: str | Sequence[str]) -> Tree:
+def parse(text: str | Sequence[str], units: Literal["edus", "sentences"] = "edus") -> Tree:
     """The RST tree of an English text, in which blank lines separate paragraphs.
 
-    To choose the EDUs yourself, pass a list of them, with "" for a paragraph break.
+    To choose the leaves yourself, pass a list of them, with "" for a paragraph break.
     """
+    if units not in ("edus", "sentences"):
+        raise InputError('units is "edus" or "sentences".')
     if isinstance(text, str):
-        return _PARSER.parse_text(text)
+        return _PARSER.parse_text(text, by_sentence=units == "sentences")
     edus = list(text) if isinstance(text, Iterable) else [text]
     if not all(isinstance(edu, str) for edu in edus):
         raise InputError("parse takes a string, or a list of strings.")

@@ -1,15 +1,17 @@
 """What the pipeline asks of a parser.
 
-A backend is a package `rst_coherence.parsers.<name>` whose `backend` module has
-`open_parser(settings, workers) -> Parser` and `check(settings) -> None`. `check` is quick, and
-raises an error that says what is missing and how to get it.
+A backend is a file `parsers/<name>/backend.py` that sets `BACKEND` to an instance of a subclass of
+`Backend`. Slow imports belong inside its methods.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Protocol
 
+from rst_coherence.compute.user_code import UserCode
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.trees.tree import Tree
 
@@ -32,10 +34,6 @@ class Failure:
     detail: str = ""
 
 
-# Failures that a larger limit in `parser.codra` may cure.
-LIMIT_FAILURES = ("timed out", "out of memory")
-
-
 class Parser(Protocol):
     @property
     def identity(self) -> Mapping[str, str]:
@@ -46,17 +44,56 @@ class Parser(Protocol):
         """How many threads may call `parse` at once."""
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
-        """One result a request. A fault that is not a document's own raises UnavailableError."""
+        """One result for each. A fault that is not a document's own raises UnavailableError."""
 
     def close(self) -> None:
         """Release everything held. May be called from another thread to interrupt `parse`."""
 
 
-def open_parser(settings: ParserSettings, workers: int = 1) -> Parser:
-    backend = import_module(f"rst_coherence.parsers.{settings.backend}.backend")
-    parser: Parser = backend.open_parser(settings, workers)
-    return parser
+@dataclass(frozen=True)
+class Opening:
+    """`exported` is a model's folder, when the parser is opened for scoring."""
+
+    workers: int = 1
+    exported: Path | None = None
+    code: UserCode | None = None
 
 
-def check_parser(settings: ParserSettings) -> None:
-    import_module(f"rst_coherence.parsers.{settings.backend}.backend").check(settings)
+class Backend(ABC):
+    reads_the_text = True  # if not, it looks trees up, and nothing is cached or parsed twice
+    documents_per_call = 8
+    runs_in_threads = False  # true if its work happens outside Python
+    limit_failures: tuple[str, ...] = ()  # those that a change to `limits` may cure
+    verified: tuple[str, ...] = ()  # keys of the identity that must be the same when scoring
+    preparations: tuple[str, ...] = ()  # modules for workers to import while the stage starts
+
+    @abstractmethod
+    def open(self, settings: ParserSettings, opening: Opening) -> Parser: ...
+
+    def check(self, settings: ParserSettings, opening: Opening) -> None:
+        """Raises an error that says what is missing and how to get it. It must be quick."""
+        self.open(settings, opening).close()
+
+    def limits(self, settings: ParserSettings) -> object:
+        return None
+
+    def export_files(self) -> dict[str, Path]:
+        """What an exported model must carry, by its name there."""
+        return {}
+
+
+def backend_modules(settings: ParserSettings) -> list[str]:
+    """Where the code that makes a tree starts."""
+    if settings.user_class:
+        return [f"{__package__}.custom", settings.user_class]
+    return [f"{__package__}.{settings.backend}.backend"]
+
+
+def backend_of(settings: ParserSettings) -> Backend:
+    backend: Backend = import_module(backend_modules(settings)[0]).BACKEND
+    return backend
+
+
+def find_parser_code(settings: ParserSettings, folder: Path) -> UserCode | None:
+    target = settings.user_class
+    return UserCode.find(target, "parser.backend", folder) if target else None

@@ -4,11 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from rst_coherence.compute.user_code import UserCode
 from rst_coherence.errors import UnavailableError
-from rst_coherence.parsers.interface import Failure, Parser, Request, open_parser
+from rst_coherence.parsers.interface import Failure, Opening, Parser, Request, backend_of
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.trees.json_format import write_json
 from rst_coherence.trees.tree import Tree
+
+RESULT_COLUMNS = ("tree", "failure", "failure_detail")
 
 
 @dataclass
@@ -17,10 +20,12 @@ class ParseJob:
 
     settings: ParserSettings
     identity: Mapping[str, str]
+    code: UserCode | None = None
     _parser: Parser | None = field(default=None, repr=False)
 
     def __call__(self, requests: Sequence[Request]) -> list[bytes]:
-        self._parser = self._parser or open_parser(self.settings)
+        if not self._parser:
+            self._parser = backend_of(self.settings).open(self.settings, Opening(code=self.code))
         if self._parser.identity != self.identity:
             raise UnavailableError(
                 f"A worker's parser ({dict(self._parser.identity)}) is not this workspace's "
@@ -34,7 +39,7 @@ class ParseJob:
 
 
 def parse_to_entries(parser: Parser, requests: Sequence[Request]) -> list[bytes]:
-    """Each result as JSON with the parses table's tree, failure and failure_detail."""
+    """Each result as JSON with the RESULT_COLUMNS of the parses table."""
     return [json.dumps(_columns(result)).encode() for result in parser.parse(requests)]
 
 

@@ -1,10 +1,12 @@
 """The `parser` settings."""
 
-from typing import Literal
+from pathlib import Path
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
 
+from rst_coherence.compute.user_code import CLASS_NAME
 from rst_coherence.storage.section import NO_PATH, Section
+from rst_coherence.text.settings import Splitter
 
 
 class CodraSettings(Section):
@@ -20,8 +22,22 @@ class FilesSettings(Section):
 
 
 class ParserSettings(Section):
-    backend: Literal["builtin", "codra", "files"] = "builtin"
+    backend: str = "builtin"
+    options: dict[str, JsonValue] = {}
+    sentences: Splitter = "learned"
     max_failure_rate: float = Field(0.1, ge=0, le=1)
     also_unrepaired: bool = False
     codra: CodraSettings = CodraSettings()
     files: FilesSettings = FilesSettings()
+
+    @property
+    def user_class(self) -> str | None:
+        return self.backend if ":" in self.backend else None
+
+    @field_validator("backend")
+    @classmethod
+    def _is_known(cls, backend: str) -> str:
+        names = sorted(path.parent.name for path in Path(__file__).parent.glob("*/backend.py"))
+        if backend not in names and not CLASS_NAME.fullmatch(backend):
+            raise ValueError(f'Choose {", ".join(names)}, or your own class as "module:Class"')
+        return backend

@@ -1,1 +1,1 @@
-"""Models over a frozen pretrained encoder, and simple baselines."""
+"""Linear models over a frozen pretrained encoder."""

@@ -1,7 +1,8 @@
 """The encoder model: ridge regressions read the encoder's states and the text's surface, and a
 linear layer weighs their verdicts against the coherence signals.
 
-Whatever the second level learns from is predicted without the document's own label.
+Whatever the second level learns from is predicted without the rating of the document, of
+its copies or of its group.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,28 +12,27 @@ from numpy.typing import NDArray
 
 from rst_coherence.corpus.document import Document
 from rst_coherence.features.encodings.table import POOLINGS, Encoding
-from rst_coherence.models.extended.linear import apply_linear, apply_scale, fit_linear, fit_scale
+from rst_coherence.models.extended.ridge import fit_ridge
 from rst_coherence.models.extended.signals import local_signals, surface_signals, tree_signals
-from rst_coherence.models.learner import Rows, Weights
+from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.losses import Floats, loss_and_gradient, make_targets, to_probabilities
+from rst_coherence.models.ratings import describe_ratings, from_outputs, with_standard_scores
 from rst_coherence.models.settings import Variant
 
 _INNER_FOLDS = 5
-_RIDGE_PENALTIES = np.logspace(1.5, 5.5, 13)
 _SIGNAL_PENALTIES = (3.0, 20.0, 120.0, 700.0, 4000.0)
 _VERDICT_PENALTY = 10.0
 _SURFACE_WEIGHT = 4.0  # a few surface signals stand beside hundreds of encoder dimensions
 
 
-class EncoderLearner:
+class EncoderLearner(Learner):
     def __init__(
-        self, variant: Variant, documents: Sequence[Document], encodings: Iterable[Encoding]
+        self, variant: Variant, documents: Sequence[Document], inputs: Iterable[Encoding]
     ) -> None:
         self._loss = variant.train.loss
-        self._labels = np.array([document.label for document in documents])
-        self._scores = np.array([document.score for document in documents], float)
         states, signals = [], []
-        for document, encoding in zip(documents, encodings, strict=True):
+        for document, encoding in zip(documents, inputs, strict=True):
             pooled = np.array(np.split(encoding.document, POOLINGS), np.float32)
             states.append(pooled[:, pooled.shape[1] // 2 :].mean(1).astype(np.float16))
             surface = surface_signals(document)
@@ -48,23 +48,26 @@ class EncoderLearner:
     def parameter_count(self) -> int:
         groups, _, size = self.states.shape
         outputs = {"mse": 1, "ordinal": 2}.get(self._loss, 3)
+        classes = 6 if self._loss == "mse" else 0
         layer = outputs * (groups + self.signals.shape[1] + 1)
-        return int(groups * (size + self._surface.shape[1] + 1) + layer + 6 * (self._loss == "mse"))
+        return int(groups * (size + self._surface.shape[1] + 1) + layer + classes)
 
-    def fit(self, rows: Rows, seed: int) -> Weights:
-        labels, scores = self._labels[rows], self._scores[rows]
+    def fit(self, training: Training, seed: int) -> Weights:
+        rows, labels, scores = training.rows, training.labels, training.scores
         standard = make_targets("mse", labels, scores)[0][:, 0]
         surface_scale = fit_scale(self._surface[rows])
         fits = (
-            _ridge(inputs, standard, self.states.shape[2])
+            _ridge(inputs, standard, training.units, self.states.shape[2])
             for inputs in self._inputs(rows, surface_scale)
         )
         ridges, verdicts = zip(*fits, strict=True)
         features = np.column_stack([*verdicts, self.signals[rows]])
         scale = fit_scale(features)
         targets, class_means = make_targets(self._loss, labels, scores)
-        layer, held_out = self._fit_layer(apply_scale(scale, features), targets, seed)
-        weights = {
+        layer, held_out = self._fit_layer(
+            apply_scale(scale, features), targets, training.units, seed
+        )
+        weights = describe_ratings(training) | {
             "ridges": np.array(ridges),
             "surface_scale": surface_scale,
             "scale": scale,
@@ -75,30 +78,34 @@ class EncoderLearner:
             return weights | {"classes": _fit_classes(held_out[:, :1], labels)}
         return weights | {"class_means": class_means}
 
-    def predict(self, weights: Weights, rows: Rows) -> NDArray[np.float32]:
-        pairs = zip(weights["ridges"], self._inputs(rows, weights["surface_scale"]), strict=True)
+    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+        pairs = zip(fitted["ridges"], self._inputs(rows, fitted["surface_scale"]), strict=True)
         verdicts = [apply_linear(ridge, inputs) for ridge, inputs in pairs]
-        features = apply_scale(weights["scale"], np.column_stack([*verdicts, self.signals[rows]]))
-        outputs = apply_linear(weights["layer"], features)
+        features = apply_scale(fitted["scale"], np.column_stack([*verdicts, self.signals[rows]]))
+        outputs = apply_linear(fitted["layer"], features)
         if self._loss == "mse":
-            logits = apply_linear(weights["classes"], outputs[:, :1])
-            return to_probabilities("cross_entropy", logits, logits)
-        return to_probabilities(self._loss, outputs, weights["class_means"])
+            logits = apply_linear(fitted["classes"], outputs[:, :1])
+            probabilities = to_probabilities("cross_entropy", logits, logits)
+            return with_standard_scores(probabilities, outputs[:, 0], fitted)
+        return from_outputs(self._loss, outputs, fitted)
 
     def _inputs(self, rows: Rows, surface_scale: Floats) -> Iterator[Floats]:
         surface = apply_scale(surface_scale, self._surface[rows])
         return (np.hstack([states[rows], surface]) for states in self.states)
 
-    def _fit_layer(self, features: Floats, targets: Floats, seed: int) -> tuple[Floats, Floats]:
+    def _fit_layer(
+        self, features: Floats, targets: Floats, units: Rows, seed: int
+    ) -> tuple[Floats, Floats]:
         """The mean of the inner folds' layers at the best penalty, and their held-out outputs."""
-        folds = np.random.default_rng(seed).permutation(len(features)) % _INNER_FOLDS
+        distinct, unit_of = np.unique(units, return_inverse=True)
+        folds = np.random.default_rng(seed).permutation(len(distinct))[unit_of] % _INNER_FOLDS
         is_verdict = np.arange(features.shape[1]) < len(self.states)
         trials = []
         for strength in _SIGNAL_PENALTIES:
             penalty = np.where(is_verdict, _VERDICT_PENALTY, strength)
             layers, held_out = [], np.zeros(targets.shape)
             for fold in np.unique(folds):
-                inside = folds != fold if len(features) > 1 else folds == fold
+                inside = folds != fold if len(distinct) > 1 else folds == fold
                 layers.append(fit_linear(self._loss, features[inside], targets[inside], penalty))
                 held_out[folds == fold] = apply_linear(layers[-1], features[folds == fold])
             error = loss_and_gradient(self._loss, held_out, targets)[0]
@@ -114,21 +121,14 @@ def _fit_classes(predicted: Floats, labels: NDArray[np.int64]) -> Floats:
     layer = fit_linear("cross_entropy", predicted, np.eye(3)[labels - 1], 0.1)
     logits = apply_linear(layer, predicted)
     shortfall = logits[:, [0, 2]].max(1) - logits[:, 1]
-    layer[-1, 1] += np.quantile(shortfall, np.mean(labels == 2)) * (labels == 2).any()
+    if 2 in labels:
+        layer[-1, 1] += np.quantile(shortfall, np.mean(labels == 2))
     return layer
 
 
-def _ridge(raw: Floats, target: Floats, encoder_size: int) -> tuple[Floats, Floats]:
-    """Weights (the bias last) and leave-one-out predictions, at the best penalty."""
+def _ridge(raw: Floats, target: Floats, units: Rows, encoder_size: int) -> tuple[Floats, Floats]:
+    """Weights (the bias last) and held-out predictions."""
     mean, spread = raw.mean(0), raw.std(0).clip(1e-4)
     spread[encoder_size:] = 1 / _SURFACE_WEIGHT
-    inputs = (raw - mean) / spread
-    variances, axes = np.linalg.eigh(inputs.T @ inputs)
-    rotated = inputs @ axes
-    shrink = 1 / (variances[:, None] + _RIDGE_PENALTIES)  # axes x penalties
-    slopes = (rotated.T @ target)[:, None] * shrink
-    leverage = rotated**2 @ shrink
-    left_out = (rotated @ slopes - leverage * target[:, None]) / (1 - leverage)
-    best = ((left_out - target[:, None]) ** 2).sum(0).argmin()
-    weights = axes @ slopes[:, best] / spread
-    return np.append(weights, -mean @ weights), left_out[:, best]
+    slopes, held_out = fit_ridge((raw - mean) / spread, target, units)
+    return np.append(slopes / spread, -mean @ (slopes / spread)), held_out

@@ -24,16 +24,11 @@ _BACKWARD_OPENERS = "but and so yet it this these that those they he she however
 _REACH = 10  # sentences further apart are not compared, which keeps the work linear
 
 
-def length_signals(document: Document) -> list[float]:
-    words = sum(len(sentence.words) for sentence in document.sentences)
-    return list(np.log1p([words, len(document.sentences), len(document.paragraphs)]))
-
-
 def surface_signals(document: Document) -> list[float]:
     sentences = [sentence.words for sentence in document.sentences if sentence.words]
     tokens = [word for sentence in sentences for word in sentence]
     words = [word.lower() for word in tokens if word[0].isalnum()]
-    count, length = max(len(words), 1), length_signals(document)
+    count, length = max(len(words), 1), np.log1p(document.sizes)
     openers = [sentence[0].lower() in _BACKWARD_OPENERS.split() for sentence in sentences]
     content = [{word.lower()[:6] for word in sentence if len(word) > 3} for sentence in sentences]
     return [

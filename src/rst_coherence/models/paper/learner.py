@@ -4,18 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document import Document
-from rst_coherence.features.vectors.table import WordVectors, read_vectors
-from rst_coherence.models.learner import Rows, Weights
-from rst_coherence.models.losses import Floats, make_targets, to_probabilities
+from rst_coherence.features.vectors.table import WordVectors
+from rst_coherence.models.learner import Learner, MismatchError, Predicted, Rows, Training, Weights
+from rst_coherence.models.losses import Floats, make_targets
 from rst_coherence.models.paper.examples import Example, make_example
 from rst_coherence.models.paper.plan import Plan
+from rst_coherence.models.ratings import RATING_WEIGHTS, describe_ratings, from_outputs
 from rst_coherence.models.settings import Variant
-
-read_inputs = read_vectors
-_CLASS_MEANS = "class_means"
 
 
 class Trainer(Protocol):
@@ -27,54 +25,62 @@ class Trainer(Protocol):
     def weights(self) -> Weights: ...
 
 
-class PaperLearner:
-    """Weights, shuffles and dropout all come from the seed, so both engines run the same study."""
+class PaperLearner(Learner):
+    """Weights, shuffles and dropout all come from the seed, so every engine runs the same study."""
 
-    def __init__(self, variant: Variant, documents: Sequence[Document], words: WordVectors) -> None:
-        self.plan = Plan(variant, words.matrix.shape[1])
-        known = words.words if variant.edus or variant.parseq else []
+    def __init__(
+        self, variant: Variant, documents: Sequence[Document], inputs: WordVectors
+    ) -> None:
+        self.plan = Plan(variant, inputs.matrix.shape[1])
+        known = inputs.words if variant.edus or variant.parseq else []
         numbers = {word: number for number, word in enumerate(known)}
-        self.vectors = np.pad(words.matrix[: len(known)], ((0, 1), (0, 0)))
+        self.vectors = np.pad(inputs.matrix[: len(known)], ((0, 1), (0, 0)))
         self.examples = [make_example(self.plan, document, numbers) for document in documents]
-        self._labels = np.array([document.label for document in documents])
-        self._scores = np.array([document.score for document in documents], float)
 
     @property
     def parameter_count(self) -> int:
         return self.plan.parameter_count
 
     def trainer(self, weights: Weights) -> Trainer:
-        weights = {name: value for name, value in weights.items() if name != _CLASS_MEANS}
+        weights = {name: value for name, value in weights.items() if name not in RATING_WEIGHTS}
+        # The compiled kernels check no bounds, so a wrong shape would corrupt memory.
+        shapes = {name: value.shape for name, value in weights.items()}
+        if shapes != self.plan.shapes or any(v.dtype != np.float32 for v in weights.values()):
+            raise MismatchError
         if self.plan.variant.train.engine == "torch":
             from rst_coherence.models.paper.torch_trainer import TorchTrainer
 
-            return TorchTrainer(self.plan, weights, self.vectors)
+            device = resolve_device(self.plan.variant.train.device)
+            return TorchTrainer(self.plan, weights, self.vectors, device)
         from rst_coherence.models.paper.engine.trainer import CompiledTrainer
 
         return CompiledTrainer(self.plan, weights, self.vectors)
 
     @np.errstate(all="ignore")
-    def fit(self, rows: Rows, seed: int) -> Weights:
+    def fit(self, training: Training, seed: int) -> Weights:
         train, rate = self.plan.variant.train, self.plan.variant.model.dropout
         initial, shuffles, masks = np.random.default_rng(seed).spawn(3)
         trainer = self.trainer(self.plan.initial_weights(initial))
-        targets, class_means = make_targets(train.loss, self._labels[rows], self._scores[rows])
+        targets, ratings = self.targets(training)
 
         def mask(size: int) -> Floats:
             return (masks.random(size) >= rate) * np.float32(1 / (1 - rate))
 
         for _ in range(train.epochs):
-            for index in shuffles.permutation(len(rows)):
-                if not np.isfinite(trainer.step(self.examples[rows[index]], targets[index], mask)):
-                    diverged = {name: value * np.nan for name, value in trainer.weights().items()}
-                    return diverged | {_CLASS_MEANS: class_means}
-        return trainer.weights() | {_CLASS_MEANS: class_means}
+            for index in shuffles.permutation(len(training.rows)):
+                example = self.examples[training.rows[index]]
+                if not np.isfinite(trainer.step(example, targets[index], mask)):
+                    return {name: w * np.nan for name, w in trainer.weights().items()} | ratings
+        return trainer.weights() | ratings
 
     @np.errstate(all="ignore")
-    def predict(self, weights: Weights, rows: Rows) -> NDArray[np.float32]:
-        trainer = self.trainer(weights)
+    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+        trainer = self.trainer(fitted)
         outputs = np.array([trainer.outputs(self.examples[row]) for row in rows]).reshape(-1, 3)
-        return to_probabilities(self.plan.variant.train.loss, outputs, weights[_CLASS_MEANS])
+        return from_outputs(self.plan.variant.train.loss, outputs, fitted)
 
-
-make_learner = PaperLearner
+    def targets(self, training: Training) -> tuple[Floats, Weights]:
+        """Each document's target, and what a fitted model must know of the ratings."""
+        loss = self.plan.variant.train.loss
+        targets, class_means = make_targets(loss, training.labels, training.scores)
+        return targets, describe_ratings(training) | {"class_means": class_means}

@@ -52,7 +52,7 @@ class Plan:
 
     @property
     def label_count(self) -> int:
-        return len(LABEL_NAMES) if self.variant.relations else 2 * self.variant.nuclearity
+        return len(LABEL_NAMES) if self.variant.relations else 2 if self.variant.nuclearity else 0
 
     @property
     def has_gate_bias(self) -> bool:
@@ -72,7 +72,14 @@ class Plan:
 
     @property
     def document_size(self) -> int:
-        return self.hidden * (2 * self.variant.tree + self.variant.parseq + self.has_parseq_layer)
+        tree = 2 * self.hidden if self.variant.tree else 0
+        if self.has_parseq_layer:
+            return tree + 2 * self.hidden
+        return tree + self.hidden if self.variant.parseq else tree
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: shape for name, shape, _ in self._parameters()}
 
     @property
     def parameter_count(self) -> int:
@@ -106,8 +113,10 @@ class Plan:
             for level, size in zip(PARSEQ_LEVELS, (self.word_size, hidden, hidden), strict=True):
                 yield from self._lstm(f"parseq.{level}", size, architecture.directions)
         layers = [("output", CLASSES, 2 * hidden if self.has_parseq_layer else self.document_size)]
-        layers += [("parseq_layer", 2 * hidden, hidden)] * self.has_parseq_layer
-        layers += [("ensemble_layer", 2 * hidden, self.document_size)] * self.has_ensemble_layer
+        if self.has_parseq_layer:
+            layers.append(("parseq_layer", 2 * hidden, hidden))
+        if self.has_ensemble_layer:
+            layers.append(("ensemble_layer", 2 * hidden, self.document_size))
         for name, outputs, inputs in layers:
             yield f"{name}.weight", (outputs, inputs), inputs
             yield f"{name}.bias", (outputs,), inputs

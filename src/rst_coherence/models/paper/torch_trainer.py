@@ -1,10 +1,9 @@
-"""Training the modules themselves, on a CPU or CUDA."""
+"""Training the modules themselves, on any device."""
 
 from collections.abc import Callable
 
 import torch
 
-from rst_coherence.errors import UnavailableError
 from rst_coherence.models.learner import Weights
 from rst_coherence.models.losses import Floats, torch_loss
 from rst_coherence.models.paper.examples import Example
@@ -12,19 +11,11 @@ from rst_coherence.models.paper.modules import CoherenceModel
 from rst_coherence.models.paper.plan import Plan
 
 
-def require_device(device: str) -> None:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise UnavailableError(
-            "train.device is cuda, but PyTorch finds no CUDA device. Set it to cpu, or install "
-            "a CUDA build of PyTorch."
-        )
-
-
 class TorchTrainer:
-    def __init__(self, plan: Plan, weights: Weights, vectors: Floats) -> None:
+    def __init__(self, plan: Plan, weights: Weights, vectors: Floats, device: str) -> None:
         self._train = plan.variant.train
-        require_device(self._train.device)
-        self.model = CoherenceModel(plan, weights).to(self._train.device)
+        self._device = device
+        self.model = CoherenceModel(plan, weights).to(self._device)
         self._vectors = self._tensor(vectors)
         self._adam = torch.optim.Adam(self.model.parameters(), self._train.learning_rate)
         for parameter in self.model.parameters():
@@ -48,4 +39,4 @@ class TorchTrainer:
         return {name: value.cpu().numpy().copy() for name, value in self.model.state_dict().items()}
 
     def _tensor(self, values: Floats) -> torch.Tensor:
-        return torch.tensor(values, device=self._train.device)
+        return torch.tensor(values, device=self._device)

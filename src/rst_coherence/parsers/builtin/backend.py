@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rst_coherence.errors import InputError
-from rst_coherence.features.pretrained import ENCODER_CODE, MINILM, MINILM_REVISION, encoder_folder
-from rst_coherence.parsers.interface import Failure, Request
+from rst_coherence.features.pretrained import MINILM, MINILM_REVISION, encoder_folder
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
 from rst_coherence.parsers.settings import ParserSettings
-from rst_coherence.storage.cache import code_fingerprint
+from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.storage.files import file_sha256
+from rst_coherence.text.settings import Splitter
 from rst_coherence.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rst_coherence.parsers.builtin.network import Network
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
+_EXPORTED = "parser.safetensors"
 
 
 class BuiltinParser:
@@ -26,27 +27,33 @@ class BuiltinParser:
 
     concurrency = 1
 
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._weights = weights
+    def __init__(self, weights: Path = WEIGHTS, splitter: Splitter = "learned") -> None:
+        if not weights.is_file():
+            raise InputError(f"The parser's weights, {weights}, are missing; restore them.")
+        self._weights, self._splitter = weights, splitter
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        code = code_fingerprint("parsers/builtin", "text/structure.py", *ENCODER_CODE)
         return {
             "backend": "builtin",
             "weights": file_sha256(self._weights)[:16],
             "encoder": f"{MINILM}@{MINILM_REVISION[:12]}",
-            "code": code[:16],
-            "nltk": version("nltk"),
+            "code": code_fingerprint(__name__)[:16],
+            "sentences": self._splitter,
         }
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         return [self._parse_or_fail(request.text) for request in requests]
 
-    def parse_text(self, text: str, edu_offsets: Sequence[int] | None = None) -> Tree:
+    def parse_text(
+        self, text: str, edu_offsets: Sequence[int] | None = None, by_sentence: bool = False
+    ) -> Tree:
         from rst_coherence.parsers.builtin.tokens import tokenise
 
-        tokens = tokenise(text)  # first, so that a refusal is quick
+        # First, so that a refusal is quick. A user's own EDU may hold nothing but a reply mark.
+        tokens = tokenise(text, self._splitter, keep_marks=edu_offsets is not None)
+        if by_sentence:
+            edu_offsets = tokens.sentence_starts
         from rst_coherence.parsers.builtin.model import build_tree
 
         networks, encode = self._loaded
@@ -72,11 +79,20 @@ class BuiltinParser:
         return networks, TokenEncoder(revision)
 
 
-def open_parser(settings: ParserSettings, workers: int) -> BuiltinParser:
-    return BuiltinParser()
+class BuiltinBackend(Backend):
+    verified = ("weights", "encoder")
+    preparations = (f"{__package__}.model",)
+
+    def open(self, settings: ParserSettings, opening: Opening) -> BuiltinParser:
+        weights = opening.exported / _EXPORTED if opening.exported else WEIGHTS
+        return BuiltinParser(weights, settings.sentences)
+
+    def check(self, settings: ParserSettings, opening: Opening) -> None:
+        super().check(settings, opening)
+        encoder_folder(MINILM)
+
+    def export_files(self) -> dict[str, Path]:
+        return {_EXPORTED: WEIGHTS}
 
 
-def check(settings: ParserSettings) -> None:
-    if not WEIGHTS.is_file():
-        raise InputError(f"{WEIGHTS} is missing; restore it with git.")
-    encoder_folder(MINILM)
+BACKEND = BuiltinBackend()

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from rst_coherence.compute.kernels import compiler
 
 Matrix = NDArray[np.float32]
-_compiled = compiler("parsers/builtin/recurrence.py", fastmath=True)
+_compiled = compiler(__name__, fastmath=True)
 
 
 class Recurrence:

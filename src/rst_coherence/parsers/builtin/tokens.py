@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rst_coherence.errors import InputError
-from rst_coherence.text.structure import sentence_spans
+from rst_coherence.text.settings import Splitter
+from rst_coherence.text.structure import as_read, sentence_spans
 
 MAX_WORDS = 30_000
 MAX_TOKENS = 3 * MAX_WORDS
@@ -24,7 +25,7 @@ _BREAKS_WITHOUT_SPACE = ("\u2014", "\u2013", "--", "\u2026", "...", "(", "[")
 
 @dataclass(frozen=True)
 class Tokens:
-    """Every array has one item a token."""
+    """Every array has one item for each token."""
 
     words: list[str]
     starts: NDArray[np.int64]
@@ -33,12 +34,17 @@ class Tokens:
     buckets: NDArray[np.int64]
     may_begin_edu: NDArray[np.bool_]
 
+    @property
+    def sentence_starts(self) -> list[int]:
+        return list(self.starts[self.boundaries != INSIDE].tolist())
+
 
 class TooLongError(InputError):
     """A text past the parser's limit."""
 
 
-def tokenise(text: str) -> Tokens:
+def tokenise(typed: str, splitter: Splitter = "learned", keep_marks: bool = False) -> Tokens:
+    text = typed if keep_marks else as_read(typed, splitter)
     matches = [
         match for _, match in zip(range(MAX_TOKENS + 1), _TOKEN.finditer(text), strict=False)
     ]
@@ -50,12 +56,15 @@ def tokenise(text: str) -> Tokens:
         raise InputError("the text is empty.")
     words = [match.group() for match in matches]
     starts = np.array([match.start() for match in matches])
-    spaced = [start == 0 or text[start - 1].isspace() for start in starts]
+    spaced = np.array([start == 0 or text[start - 1].isspace() for start in starts])
     boundaries = np.full(len(words) + 1, INSIDE)
-    for paragraph in sentence_spans(text):
+    for paragraph in sentence_spans(typed, splitter):
         first_tokens = np.searchsorted(starts, [start for start, _ in paragraph])
         boundaries[first_tokens] = SENTENCE
         boundaries[first_tokens[:1]] = PARAGRAPH
+    boundaries[0] = PARAGRAPH
+    if splitter != "punkt":
+        spaced |= boundaries[:-1] != INSIDE  # as if the space after a stop had been typed
     breaks = np.array([word.startswith(_BREAKS_WITHOUT_SPACE) for word in words])
     return Tokens(
         words=words,
@@ -64,7 +73,7 @@ def tokenise(text: str) -> Tokens:
         shapes=np.array([2 * _shape(w) + space for w, space in zip(words, spaced, strict=True)]),
         buckets=np.array([zlib.crc32(w.lower().encode(errors="replace")) for w in words])
         % WORD_BUCKETS,
-        may_begin_edu=np.array(spaced) | breaks | np.roll(breaks, 1),
+        may_begin_edu=spaced | breaks | np.roll(breaks, 1),
     )
 
 

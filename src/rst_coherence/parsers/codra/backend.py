@@ -6,11 +6,11 @@ from contextlib import closing
 
 from rst_coherence.errors import UnavailableError
 from rst_coherence.parsers.codra.container import Container, clear_orphans
-from rst_coherence.parsers.codra.image import ENGINE_ERRORS, connect, ensure_image
+from rst_coherence.parsers.codra.image import ENGINE_ERRORS, connect, ensure_image, require_base
 from rst_coherence.parsers.codra.text import is_own_failure, judge, letters, prepare
-from rst_coherence.parsers.interface import Failure, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
-from rst_coherence.storage.cache import code_fingerprint
+from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.trees.tree import Tree
 
 _ATTEMPTS = 3
@@ -24,7 +24,7 @@ class CodraParser:
         try:
             clear_orphans(self._client)
             self._image = ensure_image(self._client, settings.base_image)
-            host = self._client.info()
+            base, host = require_base(self._client, settings.base_image), self._client.info()
         except ENGINE_ERRORS as error:
             raise UnavailableError(f"Could not prepare CODRA's image: {error}") from None
         fitting = int(0.8 * host["MemTotal"] / 2**20 / settings.memory_mb)
@@ -32,8 +32,9 @@ class CodraParser:
         self.identity = {
             "backend": "codra",
             "base_image": settings.base_image,
+            "base_id": base.id,
             "image": self._image,
-            "code": code_fingerprint("parsers/codra/text.py", "trees/dis.py")[:16],
+            "code": code_fingerprint(__name__)[:16],
         }
         self._lock, self._testing = threading.Lock(), threading.Lock()
         self._all: list[Container] = []
@@ -100,10 +101,21 @@ class CodraParser:
             self._all = [other for other in self._all if other is not container]
 
 
-def open_parser(settings: ParserSettings, workers: int) -> CodraParser:
-    return CodraParser(settings.codra, workers)
+class CodraBackend(Backend):
+    documents_per_call = 1
+    runs_in_threads = True
+    limit_failures = ("timed out", "out of memory")
+    verified = ("base_id",)
+
+    def open(self, settings: ParserSettings, opening: Opening) -> CodraParser:
+        return CodraParser(settings.codra, opening.workers)
+
+    def check(self, settings: ParserSettings, opening: Opening) -> None:
+        with closing(CodraParser(settings.codra, 1)) as parser:
+            parser.self_test()
+
+    def limits(self, settings: ParserSettings) -> object:
+        return settings.codra.model_dump()
 
 
-def check(settings: ParserSettings) -> None:
-    with closing(CodraParser(settings.codra, 1)) as parser:
-        parser.self_test()
+BACKEND = CodraBackend()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rst_coherence.errors import InputError
-from rst_coherence.parsers.interface import Failure, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
 from rst_coherence.parsers.settings import FilesSettings, ParserSettings
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import file_sha256
@@ -82,9 +82,14 @@ def _tree_files(settings: FilesSettings) -> dict[str, list[Path]]:
     return files
 
 
-def open_parser(settings: ParserSettings, workers: int) -> FilesParser:
-    return FilesParser(settings.files)
+class FilesBackend(Backend):
+    reads_the_text = False
+
+    def open(self, settings: ParserSettings, opening: Opening) -> FilesParser:
+        return FilesParser(settings.files)
+
+    def check(self, settings: ParserSettings, opening: Opening) -> None:
+        _tree_files(settings.files)
 
 
-def check(settings: ParserSettings) -> None:
-    _tree_files(settings.files)
+BACKEND = FilesBackend()

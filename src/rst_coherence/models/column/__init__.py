@@ -1,0 +1,1 @@
+"""Another system's scores, from a column of the corpus."""

@@ -1,0 +1,20 @@
+"""Looking each document's score up."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rst_coherence.corpus.document import Document
+from rst_coherence.models.rescaled import RescaledLearner
+from rst_coherence.models.settings import Variant
+
+
+class ColumnLearner(RescaledLearner):
+    def __init__(
+        self,
+        variant: Variant,
+        documents: Sequence[Document],
+        inputs: Mapping[str | None, Mapping[tuple[str, str], float]],
+    ) -> None:
+        column = inputs[variant.source]
+        self.values = np.array([column[document.domain, document.id] for document in documents])

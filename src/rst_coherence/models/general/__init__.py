@@ -1,0 +1,1 @@
+"""The shipped scorer: its network, and how it is trained."""

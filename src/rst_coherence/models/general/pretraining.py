@@ -1,0 +1,99 @@
+"""Training the sentence judge on constructed faults. It resumes from its last checkpoint."""
+
+import random
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from rst_coherence.compute.workers import default_workers
+from rst_coherence.models.general.damage import UNKNOWN, as_written, damaged, fault_labels
+from rst_coherence.models.general.network import SentenceJudge
+from rst_coherence.models.general.prose import Library
+from rst_coherence.storage.files import replacing
+
+_PASSAGES_PER_STEP, _DAMAGED_PER_PASSAGE = 4, 2
+_LEARNING_RATE, _WARM_UP_STEPS, _DECAY_SHARE = 7e-4, 30, 0.4
+_FAULT_WEIGHTS = (2.0, 2.0, 1.0, 1.0)
+_STEPS_PER_CHECKPOINT = 25
+_MAX_PIECES = 500
+
+
+def pretrain(
+    judge: SentenceJudge,
+    tokenizer: Any,
+    library: Library,
+    steps: int,
+    checkpoint: Path,
+    after_step: Callable[[int, float], None],
+) -> None:
+    parameters = list(judge.parameters())
+    optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    done = _restore(judge, optimiser, checkpoint) if checkpoint.exists() else 0
+
+    def learn(number: int) -> tuple[float, tuple[Tensor, ...]]:
+        loss = passage_loss(judge, tokenizer, library, random.Random(number))
+        return loss.item(), torch.autograd.grad(loss, parameters)
+
+    # A thread for each passage scales better than threads inside small products.
+    with ThreadPoolExecutor(default_workers(), "", torch.set_num_threads, (1,)) as threads:
+        for step in range(done + 1, steps + 1):
+            numbers = range(step * _PASSAGES_PER_STEP, (step + 1) * _PASSAGES_PER_STEP)
+            losses, gradients = zip(*threads.map(learn, numbers), strict=True)
+            for parameter, *parts in zip(parameters, *gradients, strict=True):
+                parameter.grad = torch.stack(parts).mean(0)
+            torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+            share = min(step / _WARM_UP_STEPS, 1, (steps + 1 - step) / (_DECAY_SHARE * steps))
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
+            optimiser.step()
+            if step % _STEPS_PER_CHECKPOINT == 0 or step == steps:
+                _keep(judge, optimiser, checkpoint)
+            after_step(step, sum(losses) / len(losses))
+
+
+def passage_loss(
+    judge: SentenceJudge, tokenizer: Any, library: Library, rng: random.Random
+) -> Tensor:
+    """Each sentence's faults are to be named, and the passage is to beat its damaged versions."""
+    while True:
+        passage = library.passage(rng)
+        versions = [as_written(passage)]
+        versions += [damaged(passage, library, rng) for _ in range(_DAMAGED_PER_PASSAGE)]
+        windows = [
+            [tokenizer.encode(f" {line.text}", add_special_tokens=False).ids for line in lines]
+            for lines in versions
+        ]
+        if all(all(window) and sum(map(len, window)) <= _MAX_PIECES for window in windows):
+            break
+    outputs = [reading.outputs for reading in judge(windows)]
+    labels = torch.tensor([row for lines in versions for row in fault_labels(lines, passage)])
+    weights = (labels != UNKNOWN) * torch.tensor(_FAULT_WEIGHTS)
+    faults = F.binary_cross_entropy_with_logits(torch.cat(outputs)[:, :-1], labels, weights)
+    original, *others = (rows[:, -1].mean() for rows in outputs)
+    # One fault moves a long passage's mean less, so its lead is scaled up.
+    leads = (original - torch.stack(others)) * len(versions[0]) ** 0.5
+    return 2 * faults + 0.5 * F.softplus(-leads).mean()
+
+
+def _keep(judge: SentenceJudge, optimiser: torch.optim.Optimizer, path: Path) -> None:
+    tensors = {}
+    for name, parameter in judge.named_parameters():
+        tensors[f"weights/{name}"] = parameter.detach()
+        tensors |= {f"{key}/{name}": value for key, value in optimiser.state[parameter].items()}
+    with replacing(path) as temporary:
+        temporary.write_bytes(save(tensors))
+
+
+def _restore(judge: SentenceJudge, optimiser: torch.optim.Optimizer, path: Path) -> int:
+    """Returns how many steps were done."""
+    tensors = load_file(path)
+    judge.load_state_dict({name: tensors[f"weights/{name}"] for name in judge.state_dict()})
+    for name, parameter in judge.named_parameters():
+        state = {key: tensors[f"{key}/{name}"].clone() for key in ("step", "exp_avg", "exp_avg_sq")}
+        optimiser.state[parameter] = state
+    return int(state["step"])

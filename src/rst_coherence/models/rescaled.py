@@ -1,0 +1,25 @@
+"""A learner for scores that come ready, on a scale of their own."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.ratings import describe_ratings, from_scores
+
+
+class RescaledLearner(Learner):
+    """Gives `values` the training ratings' mean and spread, which changes no correlation."""
+
+    values: NDArray[np.float64]  # one for each document, higher for more coherent
+
+    @property
+    def parameter_count(self) -> int:
+        return 0
+
+    def fit(self, training: Training, seed: int) -> Weights:
+        seen = self.values[training.rows]
+        return describe_ratings(training) | {"moments": np.array([seen.mean(), seen.std() or 1])}
+
+    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+        (own_mean, own_spread), (mean, spread) = fitted["moments"], fitted["rating_moments"]
+        return from_scores(mean + spread * (self.values[rows] - own_mean) / own_spread, fitted)
