@@ -1,10 +1,11 @@
-"""Which pairs of models answer a question, and the answer."""
+"""Which pairs of rows answer a question, and the answer."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import permutations
-from typing import Any
+from itertools import combinations
 
+from rst_coherence.evaluation.answers import Runs
 from rst_coherence.evaluation.intervals import (
     ALPHA,
     AVERAGE,
@@ -13,118 +14,109 @@ from rst_coherence.evaluation.intervals import (
     p_value,
     percentile_interval,
 )
-from rst_coherence.models.settings import Variant
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.results import Comparison
+from rst_coherence.models.family import Question, family_of
 
-MAJORITY = "majority"
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "f1_weighted": "weighted F1",
-    "f1_macro": "macro F1",
-    "kappa": "quadratic weighted kappa",
-    "neutral_recall": "neutral recall",
-}
-_STEPS = {"nuclearity": "nuclearity", "relations": "relations", "edus": "EDU text"}
+BEST, ALL_PAIRS = "best", "pairs"
 
 
 @dataclass(frozen=True)
 class Pair:
-    group: str  # Holm's correction is made within a group
-    question: str
+    question: Question
     first: str
     second: str
-    metric: str = "accuracy"
+    metric: str
 
 
-def choose_pairs(variants: Mapping[str, Variant]) -> Iterator[Pair]:
-    """Found from flags and not names, so that a user's own variants are compared too."""
-    plain = {n: v for n, v in variants.items() if v.family == "paper" and not v.parseq}
-    for name, variant in plain.items():
-        if variant.relations or not variant.nuclearity:
-            yield Pair("paper", "Does RST-Recursive beat Majority?", name, MAJORITY)
-    for (name, a), (other, b) in permutations(variants.items(), 2):
-        changed = {key for key, value in _traits(a).items() if value != _traits(b)[key]}
-        same_loss = "loss" not in changed
-        if changed == {"loss"} and b.train.loss == "cross_entropy":
-            for metric in ("neutral_recall", "f1_macro"):
-                yield Pair("losses", f"What does the {a.train.loss} loss do?", name, other, metric)
-        elif len(changed) == 1 and (flag := min(changed)) in _STEPS and getattr(a, flag):
-            group = "paper" if a.family == "paper" else "extended"
-            yield Pair(group, f"Does adding {_STEPS[flag]} help?", name, other)
-        elif same_loss and a.family == "paper" and a.tree and b.parseq and not b.tree:
-            if a.parseq or a.edus:
-                model = "the Ensemble" if a.parseq else "RST-Recursive"
-                yield Pair("paper", f"Does {model} beat ParSeq?", name, other)
-        elif a.family == "extended" and a.tree:
-            if b.family == "extended" and not (b.tree or b.baseline) and same_loss:
-                yield Pair("extended", "Does RST still help a pretrained encoder?", name, other)
-            elif _is_first_of_its_flags(name, variants) and (
-                b.baseline or (b.parseq and b.relations)
-            ):
-                rival = "a simple baseline" if b.baseline else "the paper's best model"
-                yield Pair("extended", f"Does the encoder model beat {rival}?", name, other)
+def asked_pairs(runs: Mapping[str, Runs], lead: str) -> Iterator[Pair]:
+    """Each family says what its rows are compared with, so a user's own rows are too."""
+    for name, row in runs.items():
+        for other, rival in runs.items():
+            if row.variant and other != name:
+                for question in family_of(row.variant).questions(row.variant, rival.variant):
+                    yield Pair(question, name, other, question.metric or lead)
+
+
+def ranking(values: Mapping[str, Values], metric: str) -> list[str]:
+    """The rows that have this metric, best first."""
+    means = {name: v[AVERAGE][metric].mean for name, v in values.items() if metric in v[AVERAGE]}
+    return sorted(means, key=lambda name: -METRICS[metric].lead(means[name]))
+
+
+def ranked_pairs(values: Mapping[str, Values], every_pair: bool) -> Iterator[Pair]:
+    """For each metric, the best row against each other, or else every pair."""
+    for metric in METRICS:
+        names = ranking(values, metric)
+        question = Question(ALL_PAIRS if every_pair else BEST, "Is the higher row better?")
+        for first, second in combinations(names, 2):
+            if every_pair or first == names[0]:
+                yield Pair(question, first, second, metric)
 
 
 def compare(
-    variants: Mapping[str, Variant],
-    by_seed: Mapping[str, Values],
-    resampled: Mapping[str, Values],
-    titles: Mapping[str, str],
-) -> list[dict[str, Any]]:
-    pairs, results = list(choose_pairs(variants)), []
-    for group in ("paper", "extended", "losses"):
-        chosen = sorted((pair for pair in pairs if pair.group == group), key=lambda p: p.question)
-        differences = [
-            resampled[p.first][AVERAGE][p.metric] - resampled[p.second][AVERAGE][p.metric]
-            for p in chosen
-        ]
-        raw = [p_value(difference) for difference in differences]
-        for pair, difference, p, corrected in zip(chosen, differences, raw, holm(raw), strict=True):
-            first, second = (
-                by_seed[n][AVERAGE][pair.metric].mean() for n in (pair.first, pair.second)
-            )
-            result = vars(pair) | {
-                "effect": float(first - second),
-                "interval": percentile_interval(difference),
-                "p": p,
-                "p_holm": corrected,
-                "significant": corrected < ALPHA,
-            }
-            verdict = _verdict(result, titles) + _caveat(pair, variants)
-            results.append(result | {"verdict": verdict})
+    pairs: Iterable[Pair], runs: Mapping[str, Runs], values: Mapping[str, Values]
+) -> list[Comparison]:
+    tables = defaultdict(list)
+    for pair in pairs:
+        if all(pair.metric in values[name][AVERAGE] for name in (pair.first, pair.second)):
+            table = pair.question.table
+            tables[table, pair.metric if table in (BEST, ALL_PAIRS) else None].append(pair)
+    results = []
+    for chosen in tables.values():
+        found = [_tested(p, runs, values) for p in sorted(chosen, key=lambda p: p.question.text)]
+        tested = [(result, result.p) for result in found if result.p is not None]
+        for (result, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
+            result.p_holm, result.significant = corrected, corrected < ALPHA
+        for result in found:
+            first, second = runs[result.first], runs[result.second]
+            result.verdict = _verdict(result, first.title, second.title) + _caveat(first, second)
+        results += found
     return results
 
 
-def _traits(variant: Variant) -> dict[str, Any]:
-    flags = variant.model_dump(exclude={"model", "train"})
-    return flags | {"loss": variant.train.loss, "domains": variant.train.domains}
-
-
-def _is_first_of_its_flags(name: str, variants: Mapping[str, Variant]) -> bool:
-    flags = {n: v.model_dump(exclude={"model", "train"}) for n, v in variants.items()}
-    return name == next(other for other in flags if flags[other] == flags[name])
-
-
-def _verdict(result: Mapping[str, Any], titles: Mapping[str, str]) -> str:
-    first, second, metric = (
-        titles[result["first"]],
-        titles[result["second"]],
-        METRIC_NAMES[result["metric"]],
+def _tested(pair: Pair, runs: Mapping[str, Runs], values: Mapping[str, Values]) -> Comparison:
+    first, second = (values[name][AVERAGE][pair.metric] for name in (pair.first, pair.second))
+    can_test = runs[pair.first].is_settled and runs[pair.second].is_settled
+    difference = first.draws - second.draws
+    return Comparison(
+        group=pair.question.table,
+        question=pair.question.text,
+        first=pair.first,
+        second=pair.second,
+        metric=pair.metric,
+        effect=first.mean - second.mean,
+        interval=percentile_interval(difference) if can_test else None,
+        p=p_value(difference) if can_test else None,
+        p_holm=None,
+        significant=False,
+        verdict="",
+        is_about_trees=pair.question.is_about_trees,
     )
-    if result["significant"]:
-        direction = "higher" if result["effect"] > 0 else "lower"
-        return f"{first} has {abs(result['effect']):.1f} points {direction} {metric} than {second}."
-    low, high = result["interval"]
-    if low > 0 or high < 0:
-        direction = "ahead of" if low > 0 else "behind"
-        return f"{first} is {direction} {second} in {metric}, but not after Holm's correction."
-    return f"These data do not tell {first} from {second} in {metric}."
 
 
-def _caveat(pair: Pair, variants: Mapping[str, Variant]) -> str:
+def _verdict(result: Comparison, first: str, second: str) -> str:
+    metric = METRICS[result.metric]
+    if result.interval is None:
+        return f"No verdict on {first} against {second}: one seed cannot show a model's luck."
+    if result.significant:
+        size = f"{abs(result.effect):.{metric.digits}f}{' points' if metric.of_classes else ''}"
+        direction = "higher" if result.effect > 0 else "lower"
+        return f"{first} has {size} {direction} {metric.title} than {second}."
+    if result.p is not None and result.p < ALPHA:
+        direction = "ahead of" if metric.lead(result.effect) > 0 else "behind"
+        return (
+            f"{first} is {direction} {second} in {metric.title}, but not after Holm's correction."
+        )
+    return f"These data do not tell {first} from {second} in {metric.title}."
+
+
+def _caveat(first: Runs, second: Runs) -> str:
     """Rows that were tuned apart are still compared, but the effect may be the tuning's."""
-    first, second = variants[pair.first], variants.get(pair.second)
-    if second is None or first.family != second.family:
+    if not first.variant or not second.variant or first.variant.family != second.variant.family:
         return ""
-    keys = ("learning_rate", "epochs")
-    apart = [key for key in keys if getattr(first.train, key) != getattr(second.train, key)]
+    ours, theirs = first.variant.train, second.variant.train
+    apart = [
+        key for key in ("learning_rate", "epochs") if getattr(ours, key) != getattr(theirs, key)
+    ]
     return f" They also differ in {' and '.join(apart).replace('_', ' ')}." if apart else ""

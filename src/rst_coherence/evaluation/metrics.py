@@ -1,54 +1,156 @@
-"""Metrics in percent, from confusion counts of shape (true class, predicted class, ...)."""
+"""Every metric: its name, range, direction and computation. To add one, add it here.
 
-from typing import Any
+A computation gives resamples x seeds, with NaN where it is undefined.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-METRICS = ("accuracy", "f1_weighted", "f1_macro", "kappa", "neutral_recall")
+from rst_coherence.evaluation.answers import Answers
+from rst_coherence.evaluation.correlation import PARTS
+from rst_coherence.evaluation.ratings import Array, Ratings
+from rst_coherence.evaluation.sample import Sample
+
+_MAX_SYSTEMS = 300
 
 
-def confusions(labels: Array, predictions: Array, weights: Array) -> Array:
-    """Counts (3 x 3 x resamples x seeds), with each document counted `weights` times.
+@dataclass(frozen=True)
+class Metric:
+    """Metrics of the three classes are in percent, and average the domains as the paper does.
 
-    `labels` is documents, `predictions` seeds x documents, `weights` resamples x documents.
+    The rest judge continuous scores, and their "average" is over all documents together.
     """
-    counts = np.empty((3, 3, len(weights), len(predictions)), weights.dtype)
-    for true in range(3):
-        of_class = labels == true + 1
-        given, taken = predictions[:, of_class].T, weights[:, of_class]
-        for predicted in range(3):
-            counts[true, predicted] = taken @ (given == predicted + 1).astype(weights.dtype)
-    return counts
+
+    name: str
+    title: str
+    compute: Callable[[Sample], Array]
+    low: float = -1
+    high: float = 1
+    higher_is_better: bool = True
+    of_classes: bool = False
+    needs: Callable[[Ratings, Answers], bool] = lambda ratings, answers: True
+    table: str | None = None  # the name of its own table by domain, if it has one
+    for_dvc: bool = False  # whether it goes in results/metrics.json
+
+    def applies(self, ratings: Ratings, answers: Answers) -> bool:
+        given = answers.classes if self.of_classes else answers.scores
+        return given is not None and self.needs(ratings, answers)
+
+    @property
+    def digits(self) -> int:
+        return 1 if self.of_classes else 3
+
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
+    def lead(self, difference: Array | float) -> Array | float:
+        """A difference, as positive where it is for the better."""
+        return difference if self.higher_is_better else -difference
 
 
-def by_class(counts: Array) -> dict[str, Array]:
-    """Precision, recall and F1 (3 x ...). A class with no documents or predictions scores 0."""
-    right = np.stack([counts[index, index] for index in range(3)])
-    support, predicted = counts.sum(1), counts.sum(0)
-    return {
-        "precision": _percent(right, predicted),
-        "recall": _percent(right, support),
-        "f1": _percent(2 * right, support + predicted),
-    }
+def _accuracy(sample: Sample) -> Array:
+    return np.asarray(100 * sample.counts.trace() / sample.counts.sum((0, 1)))
 
 
-def overall(counts: Array) -> dict[str, Array]:
-    right = np.stack([counts[index, index] for index in range(3)])
-    support, predicted = counts.sum(1), counts.sum(0)
-    total, f1 = support.sum(0), _percent(2 * right, support + predicted)
-    errors = [(a, b, (a - b) ** 2) for a in range(3) for b in range(3) if a != b]
-    observed = sum(cost * counts[a, b] for a, b, cost in errors)
-    by_chance = sum(cost * support[a] * predicted[b] for a, b, cost in errors) / total
-    return {
-        "accuracy": _percent(right.sum(0), total),
-        "f1_weighted": (f1 * support).sum(0) / total,
-        "f1_macro": f1.mean(0),
-        "kappa": _percent(by_chance - observed, by_chance),
-        "neutral_recall": _percent(right[1], support[1]),
-    }
+def _weighted_f1(sample: Sample) -> Array:
+    support = sample.counts.sum(1)
+    return np.asarray(np.nansum(sample.classes["f1"] * support, 0) / support.sum(0))
 
 
-def _percent(part: Array, whole: Array) -> Array:
-    return 100 * part / np.maximum(whole, 1e-9)
+def _class_kappa(sample: Sample) -> Array:
+    counts, costs = sample.counts, np.subtract.outer(range(3), range(3))[:, :, None, None] ** 2
+    by_chance = counts.sum(1)[:, None] * counts.sum(0)[None] / counts.sum((0, 1))
+    return np.asarray(100 - 100 * (costs * counts).sum((0, 1)) / (costs * by_chance).sum((0, 1)))
+
+
+def _neutral_recall(sample: Sample) -> Array:
+    return np.where(sample.counts[1].sum(0) > 0, sample.classes["recall"][1], np.nan)
+
+
+def _rating_kappa(sample: Sample) -> Array:
+    true, given = sample.rating_classes
+    by_chance = sample.mean(true**2) + sample.mean(given**2)
+    by_chance -= 2 * sample.mean(true) * sample.mean(given)
+    return np.where(by_chance > 1e-6, 1 - sample.mean((true - given) ** 2) / by_chance, np.nan)
+
+
+def _pair_accuracy(sample: Sample) -> Array:
+    """Of the pairs that people ranked (inside a group, where there are groups). A tie is half."""
+    parts = sample.pooled if sample.ratings.groups is None else sample.by_group
+    return np.asarray(
+        0.5 + parts[PARTS.index("net_pairs")] / parts[PARTS.index("ranked_pairs")] / 2
+    )
+
+
+def _is_on_scale(ratings: Ratings, answers: Answers) -> bool:
+    return answers.is_on_scale
+
+
+def _has_systems(ratings: Ratings, answers: Answers) -> bool:
+    return ratings.systems is not None and 1 < len(np.unique(ratings.systems)) <= _MAX_SYSTEMS
+
+
+_LEVELS: dict[str, Callable[[Ratings, Answers], bool]] = {
+    "pooled": lambda ratings, answers: True,
+    "by_group": lambda ratings, answers: ratings.groups is not None,
+    "within_system": lambda ratings, answers: ratings.systems is not None,
+    "between_systems": _has_systems,
+}
+
+
+def _correlation(kind: str, level: str) -> Metric:
+    name, parts = kind if level == "pooled" else f"{kind}_{level}", attrgetter(level)
+    return Metric(
+        name,
+        name.replace("_", " ").capitalize(),
+        lambda sample: parts(sample)[PARTS.index(kind)],
+        needs=_LEVELS[level],
+        for_dvc=kind == "spearman",
+    )
+
+
+_of_classes = partial(Metric, low=0, high=100, of_classes=True)
+METRICS = {
+    metric.name: metric
+    for metric in (
+        _of_classes("accuracy", "accuracy", _accuracy, table="table1_accuracy", for_dvc=True),
+        _of_classes(
+            "f1_weighted", "weighted F1", _weighted_f1, table="table2_f1_weighted", for_dvc=True
+        ),
+        _of_classes(
+            "f1_macro",
+            "macro F1",
+            lambda s: s.classes["f1"].mean(0),
+            table="f1_macro",
+            for_dvc=True,
+        ),
+        _of_classes("kappa", "quadratic weighted kappa", _class_kappa, low=-100, table="kappa"),
+        _of_classes("neutral_recall", "neutral recall", _neutral_recall),
+        *(_correlation(kind, level) for kind in PARTS[:3] for level in _LEVELS),
+        Metric("pair_accuracy", "pair accuracy", _pair_accuracy, low=0),
+        Metric("qwk", "quadratic weighted kappa of ratings", _rating_kappa, needs=_is_on_scale),
+        Metric(
+            "mae",
+            "mean absolute error",
+            lambda sample: sample.mean(np.abs(sample.scores - sample.ratings.scores)),
+            low=0,
+            high=np.inf,
+            higher_is_better=False,
+            needs=_is_on_scale,
+        ),
+    )
+}
+
+
+def leading_metric(ratings: Ratings, are_classes: bool) -> str:
+    """The one that suits the ratings."""
+    if are_classes:
+        return "accuracy"
+    if ratings.groups is None or np.median(np.unique(ratings.groups, return_counts=True)[1]) < 4:
+        return "spearman"
+    return "spearman_by_group"

@@ -1,38 +1,59 @@
-"""One seeded run of a variant under the evaluation protocol, as a job for workers."""
+"""Seeded runs of a variant, as jobs for workers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import save
 
-from rst_coherence.evaluation.protocol import Fold
-from rst_coherence.models.learner import Learner, Rows
+from rst_coherence.models.learner import Learner, Rows, Training
 
 _STORED = np.dtype("<f4")
+RUN_COLUMNS = ("probability_1", "probability_2", "probability_3", "score")
 
 
-def evaluated_rows(folds: Sequence[Fold]) -> Rows:
-    return np.sort(np.concatenate([fold.evaluate for fold in folds]))
+@dataclass(frozen=True)
+class Task:
+    """One fit, the rows that it predicts, and where in a run's result they go."""
 
-
-def read_run(entry: bytes) -> NDArray[np.float32]:
-    """A job's result as probabilities (evaluated documents x 3)."""
-    return np.frombuffer(entry, _STORED).reshape(-1, 3)
+    training: Training
+    rows: Rows
+    places: Rows
 
 
 @dataclass(frozen=True)
 class SeedJob:
+    """From seeds to their runs' results. It holds no rating of a row that it only predicts."""
+
     learner: Learner
-    folds: Sequence[Fold]
+    tasks: Sequence[Task]
 
     def __call__(self, seeds: Sequence[int]) -> list[bytes]:
-        return [self._run(seed) for seed in seeds]
+        size = sum(len(task.rows) for task in self.tasks)
+        results = np.empty((len(seeds), size, len(RUN_COLUMNS)), _STORED)
+        for task in self.tasks:
+            for at, predicted in enumerate(self.learner.run(task.training, seeds, task.rows)):
+                results[at, task.places] = np.c_[predicted.probabilities, predicted.scores]
+        return [write_run(result) for result in results]
 
-    def _run(self, seed: int) -> bytes:
-        rows = evaluated_rows(self.folds)
-        probabilities = np.empty((len(rows), 3), _STORED)
-        for fold in self.folds:
-            predicted = self.learner.predict(self.learner.fit(fold.train, seed), fold.evaluate)
-            probabilities[np.searchsorted(rows, fold.evaluate)] = predicted
-        return probabilities.tobytes()
+
+@dataclass(frozen=True)
+class FitJob:
+    """From seeds to their weights, as safetensors."""
+
+    learner: Learner
+    training: Training
+
+    def __call__(self, seeds: Sequence[int]) -> list[bytes]:
+        fitted = (self.learner.save(self.learner.fit(self.training, seed)) for seed in seeds)
+        return [save({name: np.ascontiguousarray(v) for name, v in w.items()}) for w in fitted]
+
+
+def write_run(result: NDArray[np.float32]) -> bytes:
+    return result.astype(_STORED).tobytes()
+
+
+def read_run(entry: bytes) -> NDArray[np.float32]:
+    """Predictions x RUN_COLUMNS."""
+    return np.frombuffer(entry, _STORED).reshape(-1, len(RUN_COLUMNS))

@@ -1,0 +1,111 @@
+"""Spearman's, Kendall's (tau-b) and Pearson's correlations, for many resamples at once.
+
+A document with weight 3 counts as three copies. A correlation with a constant is NaN.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rst_coherence.compute.kernels import compiler
+from rst_coherence.evaluation.ratings import Array
+
+# The last two are the pairs that people ranked, and the net number that the scores rank alike.
+PARTS = ("spearman", "kendall", "pearson", "ranked_pairs", "net_pairs")
+_compiled = compiler(__name__)
+
+
+def correlations(scores: Array, ratings: Array, segments: Array, weights: Array) -> Array:
+    """PARTS x resamples x segments, where `segments` numbers each document's, from 0."""
+    order = np.lexsort((scores, segments))
+    ends = np.bincount(segments).cumsum()
+    levels = np.unique(ratings, return_inverse=True)[1]
+    pairs, levels = np.unique(segments * len(ratings) + levels, return_inverse=True)
+    levels -= np.searchsorted(pairs, segments * len(ratings))  # from 0 in each segment
+    x, y = ((values - values.mean())[order] for values in (scores.astype(float), ratings))
+    found = np.full((len(PARTS), len(weights), len(ends)), np.nan)
+    _correlate(
+        x, y, levels[order], ends, np.ascontiguousarray(weights[:, order], np.float32), found
+    )
+    return found
+
+
+def between(scores: Array, ratings: Array) -> Array:
+    """The three correlations along the last axis of two small tables. NaN marks a missing item."""
+    signs = [
+        np.nan_to_num(np.sign((values[:, :, None] - values[:, None]).round(9)))
+        for values in (scores, ratings)
+    ]
+    centred = [
+        np.nan_to_num(v - np.nanmean(v, 1, keepdims=True)).round(9) for v in (scores, ratings)
+    ]
+    views = [s.sum(2) for s in signs], [s.reshape(len(s), -1) for s in signs], centred
+    with np.errstate(invalid="ignore"):
+        return np.array(
+            [(a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1)) for a, b in views]
+        )
+
+
+@_compiled
+def _correlate(x: Any, y: Any, levels: Any, ends: Any, weights: Any, found: Any) -> None:
+    at_level, ranks, seen_tree = np.zeros(len(x)), np.zeros(len(x)), np.zeros(len(x) + 1)
+    for resample in range(len(weights)):
+        w, start = weights[resample], 0
+        for segment, end in enumerate(ends):
+            count, total, x_sum, y_sum = 0, 0.0, 0.0, 0.0
+            for i in range(start, end):
+                count = max(count, levels[i] + 1)
+                at_level[levels[i]] += w[i]
+                total, x_sum, y_sum = total + w[i], x_sum + w[i] * x[i], y_sum + w[i] * y[i]
+            below, y_pairs, y_ranks = 0.0, 0.0, 0.0
+            for level in range(count):
+                ranks[level] = below + (at_level[level] - total) / 2
+                y_pairs += below * at_level[level]
+                y_ranks += at_level[level] * ranks[level] ** 2
+                below += at_level[level]
+            seen = net = x_pairs = x_ranks = both_ranks = xx = yy = xy = 0.0
+            first = start
+            while first < end:  # a run of equal scores at a time
+                last, tied = first, 0.0
+                while last < end and x[last] == x[first]:
+                    tied, last = tied + w[last], last + 1
+                rank = seen + (tied - total) / 2
+                for i in range(first, last):
+                    if w[i]:
+                        lower, not_higher = (
+                            _up_to(seen_tree, levels[i]),
+                            _up_to(seen_tree, levels[i] + 1),
+                        )
+                        net += w[i] * (lower - (seen - not_higher))
+                        both_ranks += w[i] * rank * ranks[levels[i]]
+                        dx, dy = x[i] - x_sum / total, y[i] - y_sum / total
+                        xx, yy, xy = xx + w[i] * dx * dx, yy + w[i] * dy * dy, xy + w[i] * dx * dy
+                for i in range(first, last):
+                    _add(seen_tree, levels[i] + 1, count, w[i])
+                x_pairs, x_ranks = x_pairs + seen * tied, x_ranks + tied * rank**2
+                seen, first = seen + tied, last
+            if x_pairs and y_pairs:
+                found[0, resample, segment] = both_ranks / (x_ranks * y_ranks) ** 0.5
+                found[1, resample, segment] = net / (x_pairs * y_pairs) ** 0.5
+                found[2, resample, segment] = xy / (xx * yy) ** 0.5
+            found[3, resample, segment], found[4, resample, segment] = y_pairs, net
+            for level in range(count):
+                at_level[level] = seen_tree[level + 1] = 0
+            start = end
+
+
+# A Fenwick tree, which holds how much weight has been seen at each level of rating.
+@_compiled
+def _up_to(tree: Any, position: int) -> float:
+    total = 0.0
+    while position:
+        total += tree[position]
+        position &= position - 1
+    return total
+
+
+@_compiled
+def _add(tree: Any, position: int, size: int, weight: float) -> None:
+    while weight and position <= size:
+        tree[position] += weight
+        position += position & -position

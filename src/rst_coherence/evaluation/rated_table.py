@@ -1,0 +1,119 @@
+"""A table for `evaluate`: rated texts, pairs of a better and a worse text, or texts alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from rst_coherence.corpus.entries import Entry, Problems, parse_number
+from rst_coherence.corpus.general import merge_raters, read_entries
+from rst_coherence.corpus.raters import agreement
+from rst_coherence.corpus.rows import MissingColumnError, Row, read_rows
+from rst_coherence.corpus.scale import assign_classes
+from rst_coherence.corpus.settings import TableSettings
+from rst_coherence.corpus.table import CorpusAbout
+from rst_coherence.errors import InputError
+from rst_coherence.evaluation.ratings import Ratings
+from rst_coherence.storage.files import file_sha256
+
+_RATING_NAMES = ("score", "rating", "label", "coherence")
+_SIDES = ("better", "worse")
+
+
+@dataclass(frozen=True)
+class TableChoices:
+    """`columns` maps id, text, group and system to the names that the user gave."""
+
+    columns: dict[str, str]
+    ratings: Sequence[str] = ()
+    predictions: Sequence[str] = ()
+    classes: Sequence[str] = ()
+    rows_are_raters: bool = False
+    encoding: str = "utf-8"
+
+
+@dataclass(frozen=True)
+class RatedTable:
+    kind: Literal["ratings", "pairs", "unrated"]
+    entries: list[Entry]
+    about: CorpusAbout
+
+    @property
+    def ratings(self) -> Ratings:
+        names = ("id", "label", "score", "group", "system", "text")
+        return Ratings.of({name: [getattr(e, name) for e in self.entries] for name in names})
+
+
+def read_rated(path: Path, choices: TableChoices) -> RatedTable:
+    rows, problems = _rows(path, choices), Problems()
+    usual = {role: role for role in ("id", "text", "group", "system") if role in rows[0]}
+    columns = usual | choices.columns
+    candidates = [
+        name for name in _RATING_NAMES if name in rows[0] and name not in choices.predictions
+    ]
+    kind: Literal["ratings", "pairs", "unrated"]
+    if not choices.ratings and all(side in rows[0] for side in _SIDES):
+        kind, names, entries = "pairs", list(_SIDES), _pairs(rows, choices.predictions, problems)
+    elif names := list(choices.ratings) or candidates:
+        if len(names) > 1 and not choices.ratings:
+            raise InputError(f"{path} has {' and '.join(names)}; choose with --rating-column.")
+        _require(path, choices, choices.predictions, rows[0])
+        table = TableSettings(raters=names, classes=list(choices.classes) or None)
+        kind = "ratings"
+        entries = read_entries(rows, columns, table, problems, choices.predictions, "--class")
+        if choices.rows_are_raters:
+            if not {"id", "text"} & set(columns):
+                raise InputError("--rows-are-raters needs a column of texts or of ids.")
+            entries = merge_raters(entries, "id" in columns, problems)
+    else:
+        kind, text = "unrated", columns.get("text", "text")
+        entries = [Entry(row.place, "", "all", "test", 0, None, row[text]) for row in rows]
+    problems.raise_any()
+    about = CorpusAbout(
+        kind="table",
+        name=path.name,
+        label_column=", ".join(names),
+        files={path.name: file_sha256(path)},
+        agreement=agreement([entry.ratings for entry in entries]),
+    )
+    if kind == "ratings":
+        about = about.model_copy(update={"scale": assign_classes(entries, None)})
+    return RatedTable(kind, entries, about)
+
+
+def _rows(path: Path, choices: TableChoices) -> list[Row]:
+    """The header is found by the columns that must be there."""
+    named = [*choices.columns.values(), *choices.ratings]
+    guesses = [[]] if named else [[name] for name in (*choices.predictions[:1], "text", "better")]
+    for guess in guesses:
+        try:
+            return read_rows(path, choices.encoding, named + guess, "--encoding")
+        except MissingColumnError as error:
+            if guess == guesses[0]:
+                fault = error
+    raise InputError(f"{fault} Name the columns with the options in `evaluate --help`.")
+
+
+def _require(path: Path, choices: TableChoices, names: Sequence[str], first: Row) -> None:
+    if not all(name in first for name in names):
+        read_rows(path, choices.encoding, names, "--encoding")  # its error lists the columns
+
+
+def _pairs(rows: Sequence[Row], predictions: Sequence[str], problems: Problems) -> list[Entry]:
+    """Each pair is a group of two texts, rated 3 and 1."""
+    entries = []
+    for name in predictions:
+        if not all(f"{name}_{side}" in rows[0] for side in _SIDES):
+            raise InputError(f"For pairs, {name} needs the columns {name}_better and {name}_worse.")
+    for number, row in enumerate(rows, 1):
+        for side, label in zip(_SIDES, (3, 1), strict=True):
+            entry = Entry(row.place, side, "all", "test", label, None, row[side], str(number))
+            for name in predictions:
+                if (value := parse_number(cell := row[f"{name}_{side}"])) is None:
+                    problems.add(
+                        row.place, f"{name}_{side} is {cell.strip()[:30]!r}, not a number."
+                    )
+                else:
+                    entry.others[name] = value
+            entries.append(entry)
+    return entries

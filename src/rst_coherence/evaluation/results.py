@@ -1,0 +1,106 @@
+"""Everything that a report says about the models: results/statistics.json."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from rst_coherence.corpus.table import CorpusAbout
+from rst_coherence.errors import InputError
+from rst_coherence.models.settings import Variant
+
+VERSION = 2
+
+
+class Estimate(BaseModel):
+    """`interval` is over seeds and documents. `best` says that it beats every other row."""
+
+    mean: float
+    seed_margin: float | None
+    interval: tuple[float, float]
+    best: bool = False
+
+
+class ClassResults(BaseModel):
+    """Each list has the three classes, as means over seeds."""
+
+    precision: list[float]
+    recall: list[float]
+    f1: list[float]
+
+
+class RowResult(BaseModel):
+    """`cells` is by domain or "average" and then by metric; None if every seed diverged."""
+
+    title: str
+    variant: Variant | None = None
+    seeds: int = 1
+    is_settled: bool = True
+    diverged_seeds: list[int] = []
+    parameters: int | None = 0
+    device: str = "cpu"
+    cells: dict[str, dict[str, Estimate]] | None = None
+    classes: ClassResults | None = None
+    classes_by_domain: dict[str, ClassResults] = {}
+    confusion: list[list[float]] = []
+    unused_classes: list[int] = []
+    one_class_seeds: int = 0
+    seed_quantiles: list[float] = []
+    transfer: dict[str, dict[str, Estimate]] = {}  # by what it was trained on, then by domain
+
+    def cell(self, metric: str, domain: str = "average") -> Estimate | None:
+        return (self.cells or {}).get(domain, {}).get(metric)
+
+
+class Comparison(BaseModel):
+    """`effect` is the first row's mean less the second's. `p` is None with no test."""
+
+    group: str
+    question: str
+    first: str
+    second: str
+    metric: str
+    effect: float
+    interval: tuple[float, float] | None
+    p: float | None
+    p_holm: float | None
+    significant: bool
+    verdict: str
+    is_about_trees: bool = False
+
+
+class Inputs(BaseModel):
+    """What made the results. A source that no row used is None."""
+
+    corpus: CorpusAbout
+    parser: dict[str, str] | None = None
+    vectors: dict[str, Any] | None = None
+    encoder: dict[str, Any] | None = None
+    trees: str | None = None
+
+
+class Study(BaseModel):
+    """`references` are what length alone and the system alone would score."""
+
+    version: int = VERSION
+    domains: dict[str, int]
+    groups: int | None = None
+    resamples: int
+    lead: str = "accuracy"
+    transfer_metric: str = "accuracy"
+    rows: dict[str, RowResult]
+    references: dict[str, RowResult] = {}
+    comparisons: list[Comparison]
+    evaluation: str = "test"
+    inputs: Inputs
+
+
+def read_study(path: Path) -> Study:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["version"] > VERSION:
+            raise InputError(f"{path} was written by a later release; upgrade rst-coherence.")
+        return Study.model_validate(content)
+    except (OSError, ValueError, KeyError):
+        raise InputError(f"{path} is missing or damaged. Run `dvc repro`.") from None
