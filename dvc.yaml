@@ -1,44 +1,48 @@
-# The stage graph. A test checks each stage's code dependencies against what it imports.
+# The stage graph. A stage depends on its own entry in code.json, which the `code` stage works out
+# from what it imports. Outputs that persist are reused only where their recorded keys still match.
 stages:
-  # Stops the run, with advice, if a corpus, image, vector file or encoder is missing.
+  # Stops the run, with advice, if a corpus, image, vector file, encoder or class is missing.
   preflight:
     cmd: python -m flows preflight
-    deps:
-      - flows/preflight.py
-      - flows/runtime
-      - pipeline/preflight.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/settings
-      - src/rst_coherence/workspace/requirements.py
     params:
       - corpus
       - parser
       - vectors
       - encoder
+      - variants
     outs:
+      - data/preflight.txt:
+          cache: false
+
+  code:
+    cmd: python -m pipeline code
+    deps:
       - data/preflight.txt
+      - flows
+      - pipeline
+      - src/rst_coherence
+      - inputs/watched
+    params:
+      - corpus
+      - parser
+      - encoder
+      - variants
+      - export.variant
+    outs:
+      - code.json:
+          cache: false
 
   ingest:
     cmd: python -m flows ingest
     deps:
-      - flows/ingest.py
-      - flows/runtime
-      - pipeline/ingest.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/corpus
-      - src/rst_coherence/text/structure.py
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/trees/tree.py
-      - data/preflight.txt
       - ${corpus.path}
       - ${corpus.gcdc.yelp_reviews}
     params:
       - corpus
+      - code.json: [stages.ingest]
     outs:
       - data/corpus.parquet
+      - data/columns.parquet
     metrics:
       - results/stages/ingest.json:
           cache: false
@@ -46,20 +50,10 @@ stages:
   punctuation:
     cmd: python -m flows punctuation
     deps:
-      - flows/punctuation.py
-      - flows/runtime
-      - pipeline/punctuation.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/text/punctuation.py
-      - src/rst_coherence/text/settings.py
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
     params:
       - punctuation
+      - code.json: [stages.punctuation]
     outs:
       - data/repaired.parquet
     metrics:
@@ -69,30 +63,16 @@ stages:
   parse:
     cmd: python -m flows parse
     deps:
-      - flows/parse.py
-      - flows/runtime
-      - pipeline/parse.py
-      - pipeline/paths.py
-      - pipeline/fan_out.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/parsers/${parser.backend}
-      - src/rst_coherence/parsers/interface.py
-      - src/rst_coherence/parsers/job.py
-      - src/rst_coherence/parsers/settings.py
-      - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/text/structure.py
-      - src/rst_coherence/trees
       - docker/codra
       - data/corpus.parquet
       - data/repaired.parquet
       - ${parser.files.path}
     params:
       - parser
+      - code.json: [stages.parse]
     outs:
-      - data/parses.parquet
+      - data/parses.parquet:
+          persist: true
     metrics:
       - results/stages/parse.json:
           cache: false
@@ -100,36 +80,20 @@ stages:
   serialise:
     cmd: python -m flows serialise
     deps:
-      - flows/serialise.py
-      - flows/runtime
-      - pipeline/serialise.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/corpus
-      - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/text/structure.py
-      - src/rst_coherence/trees/json_format.py
-      - src/rst_coherence/trees/tree.py
       - data/parses.parquet
+    params:
+      - code.json: [stages.serialise]
     outs:
       - data/trees.parquet
 
   vectors:
     cmd: python -m flows vectors
     deps:
-      - flows/vectors.py
-      - flows/runtime
-      - pipeline/vectors.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/features/vectors
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/trees/tree.py
       - data/trees.parquet
       - ${vectors.path}
     params:
       - vectors
+      - code.json: [stages.vectors]
     outs:
       - data/vectors/paper.parquet
     metrics:
@@ -139,90 +103,71 @@ stages:
   encode:
     cmd: python -m flows encode
     deps:
-      - flows/encode.py
-      - flows/runtime
-      - pipeline/encode.py
-      - pipeline/paths.py
-      - pipeline/fan_out.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/features/encodings
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/trees/tree.py
       - data/trees.parquet
     params:
       - encoder
+      - code.json: [stages.encode]
     outs:
+      - data/vectors/extended.parquet:
+          persist: true
+
+  # Notes for each row the hash of the one of these that it reads.
+  inputs:
+    cmd: python -m pipeline inputs
+    deps:
+      - data/columns.parquet
+      - data/vectors/paper.parquet
       - data/vectors/extended.parquet
+    params:
+      - variants
+      - code.json: [stages.inputs]
+    outs:
+      - results/stages/inputs.json:
+          cache: false
 
   train:
     foreach: ${variants}
     do:
       cmd: python -m flows train ${key}
       deps:
-        - flows/train.py
-        - flows/runtime
-        - pipeline/train.py
-        - pipeline/paths.py
-        - pipeline/fan_out.py
-        - src/rst_coherence/storage
-        - src/rst_coherence/models/${item.family}
-        - src/rst_coherence/evaluation/runs.py
-        - src/rst_coherence/features/encodings/table.py
-        - src/rst_coherence/features/vectors/table.py
-        - src/rst_coherence/corpus/document.py
-        - src/rst_coherence/corpus/document_table.py
-        - src/rst_coherence/trees/tree.py
         - data/trees.parquet
-        - data/vectors/${item.family}.parquet
       params:
         - variants.${key}
         - model
         - train
         - evaluation
+        - code.json:
+            - rows.${key}
+        - results/stages/inputs.json:
+            - ${key}
       outs:
-        - data/predictions/${key}.parquet
+        - data/predictions/${key}.parquet:
+            persist: true
 
+  # It leaves out train.seeds, since it has a number of its own.
   export:
     cmd: python -m flows export
     deps:
-      - flows/export.py
-      - flows/runtime
-      - pipeline/export.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/models
-      - src/rst_coherence/evaluation/runs.py
-      - src/rst_coherence/scoring/bundle.py
-      - src/rst_coherence/scoring/calibration.py
-      - src/rst_coherence/scoring/card.py
-      - src/rst_coherence/scoring/settings.py
-      - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/features/encodings
-      - src/rst_coherence/parsers/builtin
-      - src/rst_coherence/parsers/interface.py
-      - src/rst_coherence/parsers/settings.py
-      - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/text
-      - src/rst_coherence/features/vectors/settings.py
-      - src/rst_coherence/features/vectors/table.py
-      - src/rst_coherence/corpus
-      - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
       - data/parses.parquet
       - data/trees.parquet
-      - data/vectors/paper.parquet
-      - data/vectors/extended.parquet
     params:
       - export
       - variants.${export.variant}
       - model
-      - train
+      - train.learning_rate
+      - train.epochs
+      - train.loss
+      - train.engine
+      - train.device
       - corpus.table.columns
       - punctuation
       - parser
       - vectors
       - encoder
+      - code.json: [stages.export]
+      - results/stages/inputs.json:
+          - ${export.variant}
     outs:
       - model
 
@@ -230,20 +175,6 @@ stages:
   aggregate:
     cmd: python -m flows aggregate
     deps:
-      - flows/aggregate.py
-      - flows/runtime
-      - pipeline/aggregate.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/evaluation
-      - src/rst_coherence/evaluation/runs.py
-      - src/rst_coherence/corpus/table.py
-      - src/rst_coherence/features/encodings/table.py
-      - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/features/vectors/table.py
-      - src/rst_coherence/corpus/document.py
-      - src/rst_coherence/corpus/document_table.py
-      - src/rst_coherence/trees/tree.py
       - data/corpus.parquet
       - data/parses.parquet
       - data/trees.parquet
@@ -255,6 +186,7 @@ stages:
       - evaluation
       - train.domains
       - statistics
+      - code.json: [stages.aggregate]
     outs:
       - results/statistics.json
       - results/plots
@@ -267,21 +199,10 @@ stages:
   report:
     cmd: python -m flows report
     deps:
-      - flows/report.py
-      - flows/runtime
-      - pipeline/report.py
-      - pipeline/paths.py
-      - src/rst_coherence/storage
-      - src/rst_coherence/version.py
-      - src/rst_coherence/report
-      - src/rst_coherence/evaluation
-      - src/rst_coherence/evaluation/runs.py
-      - src/rst_coherence/corpus
-      - src/rst_coherence/parsers/table.py
-      - src/rst_coherence/text/structure.py
-      - src/rst_coherence/trees
       - data/parses.parquet
       - data/trees.parquet
+      - data/predictions
+      - model
       - results/statistics.json
     params:
       - corpus
@@ -295,6 +216,7 @@ stages:
       - variants
       - statistics
       - report
+      - code.json: [stages.report]
     outs:
       - results/report.html
       - results/tables

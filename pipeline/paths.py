@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rst_coherence.models.family import COLUMNS, ENCODINGS, WORD_VECTORS
 from rst_coherence.storage.cache import CACHE_FOLDER
 
 
@@ -34,8 +35,17 @@ class Paths:
     def model(self) -> Path:
         return self.root / "model"
 
-    def vectors(self, family: str) -> Path:
-        return self.root / f"data/vectors/{family}.parquet"
+    @property
+    def word_vectors(self) -> Path:
+        return self.root / WORD_VECTORS.path
+
+    @property
+    def encodings(self) -> Path:
+        return self.root / ENCODINGS.path
+
+    @property
+    def columns(self) -> Path:
+        return self.root / COLUMNS.path
 
     def predictions(self, variant: str) -> Path:
         return self.root / f"data/predictions/{variant}.parquet"

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 from rst_coherence.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from rst_coherence.corpus.document import Document
     from rst_coherence.errors import RstCoherenceError
     from rst_coherence.parsers.api import parse
-    from rst_coherence.scoring.rater import Score
+    from rst_coherence.scoring.score import Score
     from rst_coherence.scoring.scorer import Scorer
     from rst_coherence.trees.formats import format_tree, read_tree
     from rst_coherence.trees.tree import Edu, Node, Tree
 
 __all__ = [
+    "Document",
     "Edu",
     "Node",
     "RstCoherenceError",
@@ -30,8 +32,9 @@ __all__ = [
 
 _MODULES = {
     "RstCoherenceError": "errors",
+    "Document": "corpus.document",
     "parse": "parsers.api",
-    "Score": "scoring.rater",
+    "Score": "scoring.score",
     "Scorer": "scoring.scorer",
     **dict.fromkeys(("format_tree", "read_tree"), "trees.formats"),
     **dict.fromkeys(("Edu", "Node", "Tree"), "trees.tree"),

@@ -9,6 +9,7 @@ import numpy as np
 
 from rst_coherence.bench.measure import in_a_worker, time_workers
 from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
+from rst_coherence.models.learner import Training
 from rst_coherence.models.paper.engine import products
 from rst_coherence.models.paper.engine.target import PANEL, ROWS
 from rst_coherence.models.paper.learner import PaperLearner
@@ -48,7 +49,8 @@ def _learner(name: str, documents: int) -> PaperLearner:
 def _fit(learner: PaperLearner, documents: int) -> None:
     """With no documents, products that fit in a core's own cache: what the machine allows."""
     if documents:
-        learner.fit(np.arange(documents), 0)
+        rows = np.arange(documents)
+        learner.fit(Training(rows, rows % 3 + 1, rows % 3 + 1.0, rows), 0)
     else:
         _engine_gflops()
 

@@ -1,18 +1,11 @@
 """Temperature scaling (Guo et al. 2017). It changes how sure a model is, never its class."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.models.learner import Learner, Rows, Weights
 from rst_coherence.models.losses import Floats
 
 _TEMPERATURES = np.geomspace(0.25, 8, 121)
-
-
-def mean_probabilities(learner: Learner, members: Sequence[Weights], rows: Rows) -> Floats:
-    return np.mean([learner.predict(weights, rows) for weights in members], 0, dtype=float)
 
 
 def with_temperature(probabilities: Floats, temperature: float) -> Floats:

@@ -4,31 +4,59 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
-from rst_coherence.scoring.rater import Rater, Score
+from rst_coherence.scoring.score import Rater, Score
+
+GENERAL = "general"
+
+
+def open_rater(model: str | PathLike[str], trust_code: bool = False) -> Rater:
+    """A user's own export in a folder named general still comes before the shipped scorer."""
+    path = Path(model)
+    if model == GENERAL and not (path / "model.json").exists():
+        from rst_coherence.scoring.general import GeneralRater
+
+        return GeneralRater()
+    if path.is_file() and path.suffix == ".safetensors":
+        from rst_coherence.scoring.general import GeneralRater
+
+        return GeneralRater(path)
+    from rst_coherence.scoring.exported import ExportedRater
+
+    return ExportedRater(path, trust_code)
 
 
 class Scorer:
-    """An exported model, loaded from its folder."""
+    """The shipped scorer, "general", or an exported model's folder."""
 
-    def __init__(self, folder: str | PathLike[str] = "model") -> None:
-        self._rater = Rater(Path(folder))
+    def __init__(
+        self,
+        folder: str | PathLike[str] = "model",
+        *,
+        paragraphs: Paragraphs | None = None,
+        trust_code: bool = False,
+    ) -> None:
+        if paragraphs not in (None, "blank_lines", "lines"):
+            raise InputError('paragraphs is "blank_lines" or "lines".')
+        self._rater, self._paragraphs = open_rater(folder, trust_code), paragraphs
 
     def score(self, text: str) -> Score:
         return self.score_all([text])[0]
 
     def score_all(self, texts: Iterable[str]) -> list[Score]:
-        if isinstance(texts, str):
-            raise InputError("score_all takes a list of texts; for one text, call score.")
-        texts, documents = list(texts), []
+        """For a list, a pandas column or any other collection of strings."""
+        if isinstance(texts, str) or hasattr(texts, "columns"):
+            raise InputError(
+                "score_all takes a list of texts, or one column of a table. For one text, call score."
+            )
+        texts, scores = list(texts), []
         for number, text in enumerate(texts, 1):
             if not isinstance(text, str):  # pandas gives NaN for an empty cell
                 raise InputError(f"Text {number} is {type(text).__name__}, not a string.")
-        for number, document in enumerate(self._rater.prepare(texts), 1):
-            if isinstance(document, Failure):
-                raise InputError(
-                    f"Text {number} cannot be scored: {document.detail or document.reason}"
-                )
-            documents.append(document)
-        return self._rater.rate(documents)
+        for number, score in enumerate(self._rater.rate(texts, self._paragraphs), 1):
+            if isinstance(score, Failure):
+                raise InputError(f"Text {number} cannot be scored: {score.detail or score.reason}")
+            scores.append(score)
+        return scores

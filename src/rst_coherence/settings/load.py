@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from rst_coherence.errors import SettingsError
+from rst_coherence.models.family import families
+from rst_coherence.models.rows import Row
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.files import read_text
 
@@ -45,15 +47,21 @@ def parse_yaml(text: str, source: object) -> Any:
 
 def validate(params: Any, source: object) -> Settings:
     try:
-        return Settings.model_validate(_plain(params))
+        return Settings.model_validate(plain(params))
     except ValidationError as failure:
         lines = [f"{source}: {_explain(error)}" for error in failure.errors()]
         raise SettingsError("\n".join(lines)) from None
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    # The YAML reader has subclasses of its own, which remember how a value was typed.
+    for kind in (bool, int, float, str):
+        if isinstance(value, kind):
+            return kind(value)
     return value
 
 
@@ -77,6 +85,8 @@ def _suggestion(location: Sequence[str]) -> str:
         is_section = isinstance(section, type) and issubclass(section, BaseModel)
         section = section.model_fields[part].annotation if is_section else get_args(section)[1]
     siblings = list(section.model_fields)
+    if section is Row:
+        siblings += [family.key for family in families().values() if family.key]
     for sibling in difflib.get_close_matches(name.lower(), siblings, 1):
         return f"Did you mean {'.'.join([*parents, sibling])}?"
     for elsewhere in _all_keys(Settings):

@@ -1,25 +1,21 @@
 """Every setting in params.yaml. Each section is defined beside the code that uses it."""
 
 import re
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from rst_coherence.corpus.settings import CorpusSettings
-from rst_coherence.evaluation.settings import StatisticsSettings
+from rst_coherence.evaluation.settings import Evaluation, StatisticsSettings
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.vectors.settings import VectorSettings
-from rst_coherence.models.settings import (
-    Evaluation,
-    ModelSettings,
-    TrainSettings,
-    Variant,
-    VariantSettings,
-    resolve_variant,
-)
+from rst_coherence.models.family import Input, family_of
+from rst_coherence.models.rows import Row
+from rst_coherence.models.settings import ModelSettings, TrainSettings, Variant
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.scoring.settings import ExportSettings
 from rst_coherence.settings.report import ReportSettings
+from rst_coherence.settings.versions import VERSION, with_version_1_defaults
 from rst_coherence.storage.section import Section
 from rst_coherence.text.settings import PunctuationSettings
 
@@ -35,7 +31,7 @@ class ComputeSettings(Section):
 
 
 class Settings(Section):
-    version: int = Field(1, ge=1, le=1)
+    version: int = Field(1, ge=1, le=VERSION)
     corpus: CorpusSettings = CorpusSettings()
     punctuation: PunctuationSettings = PunctuationSettings()
     parser: ParserSettings = ParserSettings()
@@ -44,31 +40,45 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
     evaluation: Evaluation = "test"
-    variants: dict[str, VariantSettings]
+    variants: dict[str, Row]
     statistics: StatisticsSettings = StatisticsSettings()
     report: ReportSettings = ReportSettings()
     export: ExportSettings = ExportSettings()
     compute: ComputeSettings = ComputeSettings()
 
     def variant(self, name: str) -> Variant:
-        return resolve_variant(self.variants[name], self.model, self.train)
+        return self.variants[name].resolve(name, self.model, self.train)
+
+    def needing(self, needed: Input) -> list[Variant]:
+        """The rows that read this input."""
+        return [v for v in map(self.variant, self.variants) if family_of(v).needs == needed]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, params: Any) -> Any:
+        is_first = isinstance(params, dict) and params.get("version", 1) == 1
+        return with_version_1_defaults(params) if is_first else params
 
     @model_validator(mode="after")
     def _variants_resolve(self) -> Self:
-        for name, row in self.variants.items():
-            where = row.device or self.train.device, row.engine or self.train.engine
-            if row.family == "paper" and where == ("cuda", "compiled"):
-                raise ValueError(f"variants.{name}: device cuda needs engine: torch")
-        if self.export.variant not in self.variants:
+        for name in self.variants:
+            try:
+                self.variant(name)
+            except ValueError as error:
+                raise ValueError(f"variants.{name}: {error}") from None
+        exported = self.export.variant
+        if exported not in self.variants:
             raise ValueError(
-                f"export.variant is {self.export.variant}, which is not in variants; "
+                f"export.variant is {exported}, which is not in variants; "
                 f"choose from {', '.join(self.variants)}"
             )
+        if obstacle := family_of(self.variant(exported)).export_obstacle:
+            raise ValueError(f"export.variant is {exported}, but {obstacle}; choose another row")
         return self
 
     @field_validator("variants")
     @classmethod
-    def _usable_names(cls, variants: dict[str, VariantSettings]) -> dict[str, VariantSettings]:
+    def _usable_names(cls, variants: dict[str, Row]) -> dict[str, Row]:
         if not variants:
             raise ValueError("list at least one variant")
         for name in variants:

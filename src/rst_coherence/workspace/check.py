@@ -3,6 +3,7 @@
 `dvc status` cannot say: on a clean clone it reports every stage, because the data is missing.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import chdir
 from pathlib import Path, PurePosixPath
@@ -13,17 +14,21 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 from dvc_data.hashfile.tree import Tree
 
-from rst_coherence.corpus.settings import DEMO_PATH
 from rst_coherence.errors import InputError
 from rst_coherence.settings.load import PARAMS, load_settings
-from rst_coherence.storage.section import NO_PATH
+from rst_coherence.settings.schema import Settings
+from rst_coherence.workspace.dependencies import CODE_FILE, Dependencies
+from rst_coherence.workspace.inputs import input_paths
+from rst_coherence.workspace.watched import WATCHED
+
+_UNCACHED = "data/preflight.txt"
 
 
 def stale_stages(root: Path) -> list[str]:
     """A line for each cause, naming its stage."""
     settings = load_settings(root / PARAMS)
-    corpus, files = settings.corpus, settings.parser.files
-    inputs = {corpus.path, corpus.gcdc.yelp_reviews, files.path, settings.vectors.path}
+    # The links' files are judged through code.json, since a clean clone has no links.
+    excused = {path.as_posix() for path in input_paths(settings, root)} | {WATCHED, _UNCACHED}
     try:
         # DVC gives some paths relative to the current folder.
         with chdir(root), Repo() as repo:
@@ -32,13 +37,28 @@ def stale_stages(root: Path) -> list[str]:
             return [
                 f"{stage.addressing}: {cause}"
                 for stage in stages
-                for cause in _causes(stage, made, inputs - {NO_PATH, DEMO_PATH})
-            ]
+                for cause in _causes(stage, made, excused)
+            ] + list(_changed_code(settings, root))
     except DvcException as error:
         raise InputError(f"DVC cannot read this workspace: {error}") from None
 
 
-def _causes(stage: Any, made: Mapping[str, Any], users_inputs: set[str]) -> Iterator[str]:
+def _changed_code(settings: Settings, root: Path) -> Iterator[str]:
+    try:
+        recorded = json.loads((root / CODE_FILE).read_bytes())
+    except (OSError, ValueError):
+        return  # the stage that writes it is named already
+    present = Dependencies(settings, root).content
+    for kind, prefix in (("stages", ""), ("rows", "train@")):
+        for name, entry in present[kind].items():
+            before = recorded.get(kind, {}).get(name, entry)
+            if before["code"] != entry["code"]:
+                yield f"{prefix}{name}: code that it runs has changed"
+            if "files" in entry and before.get("files") != entry["files"]:
+                yield f"{prefix}{name}: a file that it reads has changed"
+
+
+def _causes(stage: Any, made: Mapping[str, Any], excused: set[str]) -> Iterator[str]:
     if not any(out.hash_info for out in stage.outs):
         yield "it has never run"
         return
@@ -53,12 +73,13 @@ def _causes(stage: Any, made: Mapping[str, Any], users_inputs: set[str]) -> Iter
             if upstream != dependency.hash_info:
                 yield f"it read another {path} than the earlier stage wrote"
         elif not dependency.exists:
-            if path not in users_inputs and path not in made:
+            if path not in excused and path not in made:
                 yield f"{path} was deleted"
-        elif dependency.workspace_status():
+        elif path != WATCHED and dependency.workspace_status():
             yield f"{path} changed"
     for out in stage.outs:
-        if not out.hash_info or (not out.use_cache and out.workspace_status()):
+        is_in_git = not out.use_cache and out.def_path != _UNCACHED
+        if not out.hash_info or (is_in_git and out.workspace_status()):
             yield f"{out.def_path} is not what it wrote"
 
 

@@ -1,0 +1,149 @@
+"""An exported model. It repairs and parses a text as the pipeline did its training texts."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from rst_coherence.corpus.build import build_document
+from rst_coherence.corpus.document import Document
+from rst_coherence.corpus.paragraphs import has_line_paragraphs, normalise
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.errors import InputError
+from rst_coherence.models.family import family_of
+from rst_coherence.models.learner import Learner
+from rst_coherence.parsers.interface import (
+    Failure,
+    Opening,
+    Parser,
+    Request,
+    backend_of,
+    find_parser_code,
+)
+from rst_coherence.scoring.bundle import CODE, read_bundle, scoring_code
+from rst_coherence.scoring.calibration import with_temperature
+from rst_coherence.scoring.cautions import cautions
+from rst_coherence.scoring.inputs import open_inputs
+from rst_coherence.scoring.score import TOO_LONG, Score
+from rst_coherence.scoring.trust import require_trust
+from rst_coherence.text.punctuation import repair
+from rst_coherence.trees.tree import Tree
+
+_LINE_PARAGRAPHS = (
+    "Single line breaks seem to separate paragraphs, but the text was read as one. If they do, "
+    "pass --paragraphs lines."
+)
+
+
+class ExportedRater:
+    def __init__(self, folder: Path, trust_code: bool = False) -> None:
+        self._folder = folder
+        self.manifest, self._members = read_bundle(folder)
+        manifest, self._backend = self.manifest, backend_of(self.manifest.parser)
+        self.scale = manifest.corpus.scale.low, manifest.corpus.scale.high
+        self.text_column, self.id_column = manifest.text_column, manifest.id_column
+        if not self._backend.reads_the_text:
+            raise InputError(
+                f"The model in {folder} was trained on supplied trees, so it cannot parse new "
+                "text in the same way. Train with another parser.backend to score."
+            )
+        if manifest.runs_users_code and not trust_code:
+            require_trust(folder)
+        self._inputs = open_inputs(manifest, folder)
+        self._fitted: list[Any] = []
+        if manifest.code != scoring_code(manifest.variant, manifest.parser):
+            logging.getLogger(__name__).warning(
+                "Note: other code than this exported %s. A newer release scores it the same; "
+                "if its workspace's src was edited, score from inside that workspace.",
+                folder,
+            )
+
+    def rate(
+        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
+    ) -> list[Score | Failure]:
+        prepared = self.prepare(texts, paragraphs)
+        scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
+        return [next(scores) if isinstance(d, Document) else d for d in prepared]
+
+    def prepare(
+        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
+    ) -> list[Document | Failure]:
+        manifest = self.manifest
+        repaired = [
+            repair(
+                normalise(text, paragraphs or manifest.corpus.paragraphs), manifest.punctuation
+            ).text
+            for text in texts
+            if len(text) <= MAX_TEXT_CHARACTERS
+        ]
+        documents = (
+            tree
+            if isinstance(tree, Failure)
+            else build_document(text, tree, manifest.parser.sentences)
+            for text, tree in zip(repaired, self._parse(repaired), strict=True)
+        )
+        return [TOO_LONG if len(text) > MAX_TEXT_CHARACTERS else next(documents) for text in texts]
+
+    def rate_documents(self, documents: Sequence[Document]) -> list[Score]:
+        if not documents:
+            return []
+        variant = self.manifest.variant
+        learner: Learner = resolve_name(family_of(variant).learner_of(variant))(
+            variant, documents, self._inputs(documents)
+        )
+        try:
+            self._fitted = self._fitted or [learner.load(weights) for weights in self._members]
+            found = [learner.predict(fitted, np.arange(len(documents))) for fitted in self._fitted]
+        except (ValueError, LookupError):
+            raise InputError(
+                f"The weights in {self._folder} do not fit its model.json and inputs. Restore the "
+                "word vectors or encoder that it was trained with, and undo any edit to model.json."
+            ) from None
+        means = np.mean([predicted.probabilities for predicted in found], 0, dtype=float)
+        scores = np.mean([predicted.scores for predicted in found], 0, dtype=float)
+        constructed = self.manifest.corpus.constructed_labels
+        return [
+            Score(
+                int(row.argmax()) + 1, tuple(row.tolist()), constructed, score, _warnings(document)
+            )
+            for document, row, score in zip(
+                documents,
+                with_temperature(means, self.manifest.temperature),
+                scores.tolist(),
+                strict=True,
+            )
+        ]
+
+    def _parse(self, texts: Sequence[str]) -> list[Tree | Failure]:
+        requests = [Request(text) for text in texts]
+        if not self._backend.runs_in_threads:
+            return self._kept_parser.parse(requests)
+        with closing(self._open_parser()) as parser:  # it holds containers or the like
+            return parser.parse(requests)
+
+    @cached_property
+    def _kept_parser(self) -> Parser:
+        return self._open_parser()
+
+    def _open_parser(self) -> Parser:
+        settings, trained = self.manifest.parser, self.manifest.parser_identity
+        code = find_parser_code(settings, self._folder / CODE)
+        parser = self._backend.open(settings, Opening(exported=self._folder, code=code))
+        for key in self._backend.verified:
+            if key in trained and parser.identity[key] != trained[key]:
+                parser.close()
+                raise InputError(
+                    f"{self._folder} was trained with another parser: its {key} was {trained[key]}, "
+                    f"and is now {parser.identity[key]}. Restore it, or train again."
+                )
+        return parser
+
+
+def _warnings(document: Document) -> tuple[str, ...]:
+    found = cautions(document.text, len(document.sentences))
+    return (*found, _LINE_PARAGRAPHS) if has_line_paragraphs(document.text) else found

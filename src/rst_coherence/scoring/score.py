@@ -1,0 +1,59 @@
+"""What a scorer says of a text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.parsers.interface import Failure
+
+TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters; split it.")
+
+
+@dataclass(frozen=True)
+class SentenceFit:
+    """How well `text[start:end]` fits where it stands, from 0 to 1."""
+
+    start: int
+    end: int
+    fit: float
+
+
+@dataclass(frozen=True)
+class Score:
+    """`label` is 1 (incoherent), 2 (neutral) or 3 (coherent); `probabilities` is in that order.
+
+    `score` is continuous, and higher is better. The shipped scorer also gives `sentences`, and
+    `percentile`: the share of rated texts that it scores lower.
+    """
+
+    label: int
+    probabilities: tuple[float, ...]
+    constructed_labels: bool
+    score: float = float("nan")
+    warnings: tuple[str, ...] = ()
+    percentile: float | None = None
+    sentences: tuple[SentenceFit, ...] | None = None
+
+    @property
+    def expected(self) -> float:
+        """The mean class, from 1 to 3."""
+        return sum(label * share for label, share in enumerate(self.probabilities, 1))
+
+    def _repr_html_(self) -> str:
+        from importlib import import_module
+
+        return str(import_module("rst_coherence.scoring.gauge").score_html(self))
+
+
+class Rater(Protocol):
+    """The shipped scorer, or an exported model."""
+
+    scale: tuple[float, float]
+    text_column: str
+    id_column: str | None
+
+    def rate(
+        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
+    ) -> list[Score | Failure]:
+        """`paragraphs` overrides how the model's own corpus separated them."""
