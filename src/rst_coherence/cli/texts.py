@@ -84,13 +84,18 @@ def convert(
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Convert .dis, .rs3, .rs4 or .json trees."""
-    from rst_coherence.trees.formats import read_tree
+    """Draw or convert .dis, .rs3, .rs4, .rsd, .tree (Feng-Hirst) or .json trees."""
+    from rst_coherence.trees.formats import TREE_SUFFIXES, read_tree
 
     if not all("=" in pair for pair in relation or []):
         raise InputError("Write --relation NAME=CLASS, as in --relation aside=Elaboration.")
     relations = dict(pair.rsplit("=", 1) for pair in relation or [])
-    paths = expand(files, (".dis", ".rs3", ".rs4", ".json"))
-    emit_trees(
-        [(path, partial(read_tree, path, relations, encoding)) for path in paths], format, out
-    )
+    named = set(files)
+
+    def tree_of(path: Path) -> "Tree":
+        if path not in named and path.is_fifo():  # reading it would wait for ever
+            raise InputError(f"{path} is a pipe, not a file.")
+        return read_tree(path, relations, encoding)
+
+    paths = expand(files, TREE_SUFFIXES)
+    emit_trees([(path, partial(tree_of, path)) for path in paths], format, out)

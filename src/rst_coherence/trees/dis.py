@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rst_coherence.trees.binarise import Part, binarise
+from rst_coherence.trees.positions import located
 from rst_coherence.trees.relations import is_span, relation_class
 from rst_coherence.trees.tree import Edu, Node, Tree, TreeError
 
 _ROOT = re.compile(r"\(\s*Root\b", re.IGNORECASE)
 _OPEN = re.compile(
     r"\(\s*(?P<role>Root|Nucleus|Satellite|DUMMY)\s*"
-    r"\(\s*(?:span\s+(?P<first>\d{1,9})\s+(?P<last>\d{1,9})|leaf\s+(?P<leaf>\d{1,9}))\s*\)"
+    r"\(\s*(?P<extent>span\s+(?P<first>\d{1,9})\s+(?P<last>\d{1,9})|leaf\s+(?P<leaf>\d{1,9}))\s*\)"
     r"(?:\s*\(\s*rel2par\s(?P<relation>[^()]*)\))?(?P<text>\s*\(\s*text\s+_!)?",
     re.IGNORECASE,
 )
@@ -56,11 +57,14 @@ def read_dis(text: str, relations: Mapping[str, str] | None = None) -> Tree:
                     edu, position = _leaf_text(text, position)
                     edus.append(edu)
             elif stack and text.startswith(")", position):
-                node = stack.pop()
+                node, after = stack.pop(), position + 1
+                # A fault shows when its node closes, but lies where the node is described.
+                position = node.header.start("extent")
                 nodes += _close(node, len(edus), first_leaf or 0)
                 if stack:
+                    position = max(position, node.header.start("relation"))
                     stack[-1].parts.append(_part(node, len(edus), relations))
-                position += 1
+                position = after
             else:
                 cut_short = position >= len(text)
                 raise TreeError("the file is cut short." if cut_short else "expected a node or ).")
@@ -68,8 +72,7 @@ def read_dis(text: str, relations: Mapping[str, str] | None = None) -> Tree:
         if text.startswith((")", "("), position) or _ROOT.search(text, position):
             raise TreeError("more follows the tree; a file holds one tree.")
     except TreeError as error:
-        line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
-        raise type(error)(f"line {line}, column {column}: {error}") from None
+        raise located(error, text, position) from None
     return Tree(tuple(edus), tuple(nodes))
 
 
@@ -128,7 +131,8 @@ def write_dis(tree: Tree) -> str:
         if index < count:
             content = " ".join(tree.edus[index].text.split()).replace('"', _QUOTE)
             content = _LOOKS_LIKE_AN_END.sub(lambda match: f"_\\{match[1]}!", content)
-            content += " " * content.endswith("<P>")
+            if content.endswith("<P>"):  # or it would be read as a paragraph's end
+                content += " "
             leaf = f"(leaf {index + 1}) (rel2par {relation}) (text _!{content}_!)"
             lines.append(f"{indent}( {role} {leaf} )")
         else:

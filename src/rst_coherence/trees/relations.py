@@ -10,35 +10,37 @@ from rst_coherence.trees.tree import RELATIONS, TreeError
 
 _FINE_NAMES = {
     "Attribution": "attribution-positive attribution-negative",
-    "Background": "circumstance context-background context-circumstance",
-    "Cause": "result consequence cause-result cause-effect causal-cause causal-result "
-    "volitional-cause volitional-result nonvolitional-cause nonvolitional-result",
+    "Background": "circumstance context context-background context-circumstance",
+    "Cause": "result consequence effect cause-result cause-effect causal causal-cause "
+    "causal-result volitional-cause volitional-result nonvolitional-cause nonvolitional-result",
     "Comparison": "preference analogy proportion",
     "Condition": "hypothetical contingency otherwise unless unconditional contingency-condition",
-    "Contrast": "concession antithesis adversative-antithesis adversative-concession "
+    "Contrast": "concession antithesis adversative adversative-antithesis adversative-concession "
     "adversative-contrast",
     "Elaboration": "example definition e-elaboration elaboration-additional elaboration-attribute "
     "elaboration-general-specific elaboration-part-whole elaboration-process-step "
     "elaboration-object-attribute elaboration-set-member purpose-attribute",
     "Enablement": "purpose purpose-goal",
-    "Evaluation": "interpretation conclusion comment evaluation-comment",
+    "Evaluation": "interpretation conclusion comment evaluation-comment "
+    "interpretation-evaluation evaluation-interpretation",
     "Explanation": "evidence reason justify motivation explanation-argumentative "
     "explanation-evidence explanation-justify explanation-motivation",
     "Joint": "list disjunction conjunction joint-list joint-disjunction",
-    "Manner-Means": "manner means mode-manner mode-means",
+    "Manner-Means": "manner means mode mode-manner mode-means",
     "Same-Unit": "",
     "Summary": "restatement restatement-partial restatement-repetition",
     "Temporal": "sequence inverted-sequence temporal-before temporal-after temporal-same-time "
     "joint-sequence",
     "TextualOrganization": "textual-organisation preparation organization-heading "
-    "organization-preparation",
+    "organization-preparation organization organisation",
     "Topic-Change": "topic-shift topic-drift joint-other",
     "Topic-Comment": "problem-solution question-answer statement-response comment-topic "
     "rhetorical-question solutionhood question organization-phatic topic-question "
-    "topic-solutionhood",
+    "topic-solutionhood topic",
 }
-# Marks for embedded units, nuclearity (RST-DT, PCC) and relation type (rstWeb).
-_SUFFIXES = re.compile(r"(?:[-_](?:e|n|s|r|m|mn)){1,3}$", re.IGNORECASE)
+ALWAYS_MULTINUCLEAR = ("Joint", "Same-Unit")
+# Marks for embedded units, nuclearity (RST-DT, PCC, parsers) and relation type (rstWeb).
+_SUFFIXES = re.compile(r"(?:[-_](?:e|n|s|r|m|mn|nn|ns|sn)){1,3}$", re.IGNORECASE)
 
 
 class UnknownRelationError(TreeError):
@@ -63,7 +65,7 @@ def relation_class(name: str, extra: Mapping[str, str] | None = None) -> str:
         if found := _CLASSES.get(_fold(own.get(key, key))):
             return found
     raise UnknownRelationError(
-        f"unknown relation {name[:60]!r}. Map it with `--relation {name[:60]}=Elaboration`, or "
-        f"in params.yaml with parser.files.relations: {{{name[:60]}: Elaboration}}. "
+        f"unknown relation {name[:60]!r}. Map it with `--relation {name[:60]}=CLASS`, or "
+        f"in params.yaml with parser.files.relations: {{{name[:60]}: CLASS}}. "
         f"The classes are {', '.join(RELATIONS)}."
     )

@@ -1,75 +1,112 @@
-"""The classic RST diagram: bars over spans, arcs from satellite to nucleus, fans for nuclei."""
+"""A tree down the page as a picture: the same brackets as in HTML, at a phone's width."""
 
-import textwrap
 from html import escape
 
-from rst_coherence.trees.rs3 import xml_text
-from rst_coherence.trees.tree import Tree
+from rst_coherence.trees.brackets import Bracket, Row, rows
+from rst_coherence.trees.lettering import width_in_ems, wrap_to_width
+from rst_coherence.trees.tree import Nuclearity, Tree
 
-_COLUMN, _LEVEL, _LINE, _MARGIN, _GAP = 124, 50, 14, 12, 6
-_CHARACTERS_PER_LINE = 18
-_INK, _ARC = "#334155", "#b45309"
+_WIDTH, _MARGIN, _STEP = 440, 12, 12
+_TEXT_SIZE, _LABEL_SIZE, _LINE_HEIGHT = 14, 12, 1.35
+_BOLD = 1.13  # how much wider than plain letters
+_INK, _FAINT = "#0f172a", "#5b6779"
+_COLOURS = {"NS": "#b45309", "SN": "#b45309", "NN": "#2563c4"}
+_ARROWS = {"NS": "↑ ", "SN": "↓ ", "NN": ""}
+_KEY: dict[Nuclearity, str] = {
+    "NS": "A satellite supports the text that its arrow points to, its nucleus. "
+    "“4–6 → 3” says that units 4 to 6 support unit 3.",
+    "NN": "Nuclei of equal weight share a bracket, as in “1 + 2–3”.",
+}
+
+
+class _Page:
+    """Shapes, added from top to bottom."""
+
+    def __init__(self) -> None:
+        self.shapes: list[str] = []
+        self.y = _MARGIN
+        self._bracket_tops: list[int] = []
+
+    @property
+    def _x(self) -> int:
+        return _MARGIN + _STEP * len(self._bracket_tops)
+
+    def write(self, lead: str, colour: str, text: str, size: int, ink: str) -> None:
+        """Wrapped text, with a bold number or name hanging before it."""
+        indent = round(_LABEL_SIZE * (width_in_ems(lead) * _BOLD + 0.4)) if lead else 0
+        left, line_height = self._x + indent, round(size * _LINE_HEIGHT)
+        lines = wrap_to_width(text, (_WIDTH - _MARGIN - left) / size) or [""]
+        baseline = self.y + size
+        if lead:
+            self.shapes.append(
+                f'<text x="{self._x}" y="{baseline}" font-size="{_LABEL_SIZE}" '
+                f'font-weight="bold" fill="{colour}">{lead}</text>'
+            )
+        spans = "".join(
+            f'<tspan x="{left}" y="{baseline + line_height * number}">{escape(line)} </tspan>'
+            for number, line in enumerate(lines)
+        )
+        self.shapes.append(f'<text font-size="{size}" fill="{ink}">{spans}</text>')
+        self.y += line_height * len(lines) + 2
+
+    def label(self, bracket: Bracket, arrow: str = "") -> None:
+        colour = _COLOURS[bracket.nuclearity]
+        self.write(arrow + bracket.relation, colour, bracket.units, _LABEL_SIZE, _FAINT)
+
+    def open_bracket(self) -> None:
+        self._bracket_tops.append(self.y + 2)
+        self.y += 3
+
+    def divide(self) -> None:
+        self.shapes.append(
+            f'<path d="M{self._x} {self.y + 1}H{_WIDTH - _MARGIN}" stroke="{_COLOURS["NN"]}" '
+            'stroke-width=".7" stroke-dasharray="1 2"/>'
+        )
+        self.y += 4
+
+    def close_bracket(self, nuclearity: Nuclearity) -> None:
+        top, bottom = self._bracket_tops.pop(), self.y - 1
+        x = self._x + 1
+        outline = {
+            "NS": f"M{x + 5} {bottom}q-5 0-5-5V{top}m-3 5l3-5l3 5",
+            "SN": f"M{x + 5} {top}q-5 0-5 5V{bottom}m-3-5l3 5l3-5",
+            "NN": f"M{x + 5} {top}h-5V{bottom}h5",
+        }[nuclearity]
+        self.shapes.append(
+            f'<path d="{outline}" fill="none" stroke="{_COLOURS[nuclearity]}" stroke-width="1.3"/>'
+        )
+        self.y += 2
+
+    def draw(self, row: Row) -> None:
+        match row.kind:
+            case "open":
+                self.open_bracket()
+                self.label(row.bracket)
+            case "divide":
+                self.divide()
+            case "close":
+                self.close_bracket(row.bracket.nuclearity)
+            case "label":
+                self.label(row.bracket, _ARROWS[row.bracket.nuclearity])
 
 
 def write_svg(tree: Tree) -> str:
     """Self-contained and free of ids, so that a page may hold many."""
-    count = len(tree.edus)
-    spans = [(i, i + 1) for i in range(count)] + [(node.start, node.end) for node in tree.nodes]
-    depths = [0] * len(spans)
-    for index, (left, right) in reversed(list(enumerate(tree.children, count))):
-        depths[left] = depths[right] = depths[index] + 1
-    # A span's line drops to its nucleus, or to the middle of its nuclei.
-    anchors = [_MARGIN + _COLUMN * (i + 0.5) for i in range(count)]
-    lines, arcs, labels = [], [], []
-    for index, (node, (left, right)) in enumerate(
-        zip(tree.nodes, tree.children, strict=True), count
-    ):
-        top, bottom = _y(depths[index]), _y(depths[index] + 1)
-        if node.nuclearity == "NN":
-            anchors.append((anchors[left] + anchors[right]) / 2)
-            fan = (anchors[left], bottom), (anchors[-1], top), (anchors[right], bottom)
-            lines.append("M" + "L".join(f"{x:.0f} {y}" for x, y in fan))
-            labels.append(_label(anchors[-1], bottom - 8, node.relation, _ARC))
-            continue
-        nucleus, satellite = (left, right) if node.nuclearity == "NS" else (right, left)
-        anchors.append(anchors[nucleus])
-        lines.append(f"M{anchors[-1]:.0f} {top}V{bottom}")
-        side = 1 if node.nuclearity == "NS" else -1
-        tail, head = anchors[satellite], anchors[nucleus] + 8 * side
-        arcs.append(
-            f"M{tail:.0f} {bottom}C{tail:.0f} {bottom - 24} {head + 14 * side:.0f} {bottom - 24} "
-            f"{head:.0f} {bottom - 2}m{side} -8l{-side} 8l{7 * side} -4"
-        )
-        labels.append(_label((tail + head) / 2, bottom - 23, node.relation, _ARC))
-    height = 0
-    for index, ((start, end), depth) in enumerate(zip(spans, depths, strict=True)):
-        left_edge, y = _MARGIN + _COLUMN * start + _GAP, _y(depth)
-        lines.append(f"M{left_edge} {y}h{_COLUMN * (end - start) - 2 * _GAP}")
-        name = str(end) if index < count else f"{start + 1}\u2013{end}"
-        labels.append(_label(left_edge + 4 * len(name), y + 12, name, "#64748b"))
-        if index < count:
-            text = textwrap.wrap(xml_text(tree.edus[index].text), _CHARACTERS_PER_LINE)
-            rows = (
-                f'<tspan x="{anchors[index]:.0f}" dy="{_LINE}">{escape(t)} </tspan>' for t in text
-            )
-            labels.append(f'<text y="{y + 12}" fill="#0f172a">{"".join(rows)}</text>')
-            height = max(height, y + 12 + _LINE * len(text) + _MARGIN)
-    size = f"{2 * _MARGIN + _COLUMN * count}", str(height)
+    page = _Page()
+    for row in rows(tree):
+        if isinstance(row, int):
+            page.write(str(row + 1), _FAINT, tree.edus[row].text, _TEXT_SIZE, _INK)
+        else:
+            page.draw(row)
+    page.y += 2 * _MARGIN
+    for nuclearity, meaning in _KEY.items():
+        page.open_bracket()
+        page.write("", _FAINT, meaning, _LABEL_SIZE, _FAINT)
+        page.close_bracket(nuclearity)
+    height = page.y + _MARGIN
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{size[0]}" height="{size[1]}" '
-        f'viewBox="0 0 {" ".join(size)}" font-family="Helvetica, Arial, sans-serif" '
-        'font-size="11.5" text-anchor="middle"><title>RST tree</title>'
-        '<rect width="100%" height="100%" fill="white"/>\n'
-        f'<path fill="none" stroke="{_INK}" d="{"".join(lines)}"/>\n'
-        f'<path fill="none" stroke="{_ARC}" d="{"".join(arcs)}"/>\n'
-        + "\n".join(labels)
-        + "\n</svg>\n"
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{_WIDTH}" height="{height}" '
+        f'viewBox="0 0 {_WIDTH} {height}" style="max-width:100%;height:auto" '
+        'font-family="Helvetica, Arial, sans-serif"><title>RST tree</title>'
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(page.shapes) + "\n</svg>\n"
     )
-
-
-def _y(depth: int) -> int:
-    return _MARGIN + _LEVEL * depth
-
-
-def _label(x: float, y: int, text: str, colour: str) -> str:
-    return f'<text x="{x:.0f}" y="{y}" font-size="10.5" fill="{colour}">{text}</text>'

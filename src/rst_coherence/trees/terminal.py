@@ -1,5 +1,6 @@
 """A tree drawn in characters. N marks a nucleus and S a satellite."""
 
+from rst_coherence.trees.lettering import shown
 from rst_coherence.trees.tree import Tree
 
 _MAX_INDENT = 120
@@ -11,8 +12,7 @@ def draw_tree(tree: Tree) -> str:
     while pending:
         index, branch, indent = pending.pop()
         if index < count:
-            visible = "".join(c if c.isprintable() else " " for c in tree.edus[index].text)
-            lines.append(f"{branch}[{index + 1}] {' '.join(visible.split())}")
+            lines.append(f"{branch}[{index + 1}] {shown(tree.edus[index].text)}")
             continue
         node, (left, right) = tree.nodes[index - count], tree.children[index - count]
         lines.append(f"{branch}{node.relation}")

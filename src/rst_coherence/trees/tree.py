@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Literal
 
 from rst_coherence.errors import InputError
@@ -33,6 +34,10 @@ RELATIONS = (
 
 class TreeError(InputError):
     """Something that does not hold exactly one valid tree."""
+
+
+class UnknownFormatError(TreeError):
+    """A file in none of the formats that are read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,3 +105,8 @@ class Tree:
         for left, right in self.children:
             heights.append(1 + max(heights[left], heights[right]))
         return heights[-1]
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows a tree."""
+        # By name, since cache keys follow imports and no result depends on how trees are drawn.
+        return str(import_module("rst_coherence.trees.outline").notebook_html(self))

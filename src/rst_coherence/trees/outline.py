@@ -1,0 +1,77 @@
+"""A tree down the page in HTML, with brackets that fold. It needs no script."""
+
+from html import escape
+from pathlib import Path
+
+from rst_coherence.trees.brackets import Bracket, Row, rows
+from rst_coherence.trees.lettering import shown
+from rst_coherence.trees.tree import Tree
+
+# A page includes each of these once: the first in a <style> element, the second in its body.
+TREE_CSS = Path(__file__).with_name("outline.css").read_text("utf-8")
+TREE_KEY = (
+    '<div class="rst-tree rst-key">'
+    '<p class="ns">A <em>satellite</em> supports the text that its arrow points to, its nucleus. '
+    "“4–6 → 3” says that units 4 to 6 support unit 3.</p>"
+    '<p class="nn"><em>Nuclei</em> of equal weight share a bracket, as in “1 + 2–3”.</p>'
+    '<p class="rst-hint">Click a label with a triangle to fold its part of the tree.</p>'
+    "</div>"
+)
+
+
+def tree_html(tree: Tree, anchor: str = "") -> str:
+    """A fragment for a page with TREE_CSS. Given an anchor, unit i has the id f"{anchor}-{i}"."""
+    pieces = ['<div class="rst-tree">']
+    lone_satellite = None  # one unit has nothing to fold, so its label goes on its own line
+    for row in rows(tree):
+        if isinstance(row, int):
+            pieces.append(_unit(tree, row, anchor, lone_satellite))
+        elif row.bracket.is_one_unit:
+            lone_satellite = row.bracket if row.kind == "open" else None
+        else:
+            pieces.append(_bracket_markup(row))
+    return "".join(pieces) + "</div>"
+
+
+def _unit(tree: Tree, index: int, anchor: str, bracket: Bracket | None) -> str:
+    attributes = f' id="{escape(anchor)}-{index}"' if anchor else ""
+    label = ""
+    if bracket:
+        attributes += f' class="{bracket.nuclearity.lower()}"'
+        label = f"<em>{_label(bracket)}</em> "
+    text = escape(shown(tree.edus[index].text), quote=False)
+    return f"<p{attributes}>{label}<b>{index + 1}</b> {text}</p>"
+
+
+def _label(bracket: Bracket) -> str:
+    return f"{bracket.relation} <i>{bracket.units}</i>"
+
+
+def _bracket_markup(row: Row) -> str:
+    style, label = row.bracket.nuclearity.lower(), _label(row.bracket)
+    match row.kind:
+        case "open":
+            return f'<details open class="{style}"><summary>{label}</summary>'
+        case "divide":
+            return "<hr>"
+        case "close":
+            return "</details>"
+        case "label":
+            return f'<div class="{style}">{label}</div>'
+
+
+def notebook_html(tree: Tree) -> str:
+    """A fragment that carries its own style and key."""
+    return f"<style>{TREE_CSS}</style>{TREE_KEY}{tree_html(tree)}"
+
+
+def write_html(tree: Tree) -> str:
+    """A whole page."""
+    return (
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        "<title>RST tree</title>\n<style>\n"
+        "body { max-width: 52rem; margin: 1rem auto; padding: 0 12px; color: #0f172a }\n"
+        f"{TREE_CSS}</style>\n</head>\n<body>\n{TREE_KEY}\n{tree_html(tree, 'unit')}\n"
+        "</body>\n</html>\n"
+    )
