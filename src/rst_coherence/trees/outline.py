@@ -13,7 +13,7 @@ TREE_KEY = (
     '<div class="rst-tree rst-key">'
     '<p class="ns">A <em>satellite</em> supports the text that its arrow points to, its nucleus. '
     "“4–6 → 3” says that units 4 to 6 support unit 3.</p>"
-    '<p class="nn"><em>Nuclei</em> of equal weight share a bracket, as in “1 + 2–3”.</p>'
+    '<p class="nn"><em>Nuclei</em> of equal weight share a bracket, as in “1&nbsp;+&nbsp;2”.</p>'
     '<p class="rst-hint">Click a label with a triangle to fold its part of the tree.</p>'
     "</div>"
 )
@@ -22,7 +22,7 @@ TREE_KEY = (
 def tree_html(tree: Tree, anchor: str = "") -> str:
     """A fragment for a page with TREE_CSS. Given an anchor, unit i has the id f"{anchor}-{i}"."""
     pieces = ['<div class="rst-tree">']
-    lone_satellite = None  # one unit has nothing to fold, so its label goes on its own line
+    lone_satellite = None  # one unit has nothing to fold, so it carries its own label
     for row in rows(tree):
         if isinstance(row, int):
             pieces.append(_unit(tree, row, anchor, lone_satellite))

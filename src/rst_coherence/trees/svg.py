@@ -15,7 +15,7 @@ _ARROWS = {"NS": "↑ ", "SN": "↓ ", "NN": ""}
 _KEY: dict[Nuclearity, str] = {
     "NS": "A satellite supports the text that its arrow points to, its nucleus. "
     "“4–6 → 3” says that units 4 to 6 support unit 3.",
-    "NN": "Nuclei of equal weight share a bracket, as in “1 + 2–3”.",
+    "NN": "Nuclei of equal weight share a bracket, as in “1 + 2”.",
 }
 
 
