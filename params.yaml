@@ -43,6 +43,9 @@ punctuation:
   fused_brackets: true
   empty_quotes: true
   final_stops: true
+  square_pairs: true
+  closing_brackets: true
+  no_stop_after_symbols: true
 
 parser:
   # builtin; codra (in containers); or files (trees made elsewhere).

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rst_coherence.text.punctuation import RULES, repair
-from rst_coherence.text.settings import PunctuationSettings
+from rst_coherence.text.settings import ADDED_IN_VERSION_2, PunctuationSettings
 from rst_coherence.text.structure import paragraph_spans, sentence_spans, words
 
 PIECES = [
@@ -16,12 +16,16 @@ PIECES = [
     "http://a.b",
     ":))",
     "' '",
+    "🎉",
 ]
 CASES = [
     ("rule_lines", "One.\n======\nTwo.", "One.\n--\nTwo."),
     ("dash_runs", "Wait-----what?", "Wait--what?"),
     ("emoticons", "Nice :))) indeed.", "Nice :) indeed."),
-    ("square_brackets", "A [sic] and b] c.", "A [sic] and b) c."),
+    ("square_brackets", "A and b] c.", "A and b) c."),
+    ("square_pairs", "As in [3] and [4, 5].", "As in (3) and (4, 5)."),
+    ("closing_brackets", 'Bolt (the "Seller").', 'Bolt (the "Seller" ).'),
+    ("closing_brackets", "A (‘b’) c (Feb.) d (why?) e.", "A (‘b’ ) c (Feb. ) d (why? ) e."),
     ("fused_brackets", "(pens, etc.) and (the U.S.) too.", "(pens, etc. ) and (the U.S. ) too."),
     ("fused_brackets", "See (http://a.com) and ((this)).", "See ( http://a.com ) and ( (this) )."),
     ("empty_quotes", "He wrote ' ' there.", "He wrote '' there."),
@@ -38,7 +42,24 @@ def test_each_rule_repairs_counts_and_switches_off(rule, text, expected):
 
 
 def test_every_rule_has_a_switch():
-    assert set(RULES) == set(PunctuationSettings.model_fields) == {case[0] for case in CASES}
+    assert set(RULES) == {case[0] for case in CASES}
+    assert set(PunctuationSettings.model_fields) == {*RULES, "no_stop_after_symbols"}
+
+
+@pytest.mark.parametrize("text", ["We won! 🎉", "Sold. ❤️ ★★", "Really? :)", "🎉", "...", "!!!"])
+def test_no_stop_is_added_that_would_stand_alone(text):
+    assert repair(text).text == text
+    assert repair(text, PunctuationSettings(no_stop_after_symbols=False)).text == text + " ."
+
+
+def test_a_word_before_an_emoji_still_gets_its_stop():
+    assert repair("Cheers 🎉").text == "Cheers 🎉 ."
+
+
+def test_earlier_models_get_the_repairs_that_they_were_trained_with():
+    earlier = PunctuationSettings(**dict.fromkeys(ADDED_IN_VERSION_2, False))
+    text = 'See [3] (the "Seller") (Feb.) (etc.) b]! 🎉'
+    assert repair(text, earlier).text == 'See [3] (the "Seller") (Feb.) (etc. ) b)! 🎉 .'
 
 
 @settings(max_examples=400)
@@ -53,7 +74,7 @@ def test_repair_is_idempotent_and_keeps_words_and_paragraphs(text):
 
 
 def test_clean_prose_is_untouched():
-    text = 'Dear Dr. Lee,\n\nIt rained (a lot) -- "too much," he said. (It stopped.) Really?\n\nAs follows:\n'
+    text = 'Dear Dr. Lee,\n\nIt rained (a lot) -- "too much," he said. (It stopped). Really?\n\nAs follows:\n'
     assert repair(text).text == text
 
 

@@ -1,4 +1,4 @@
-"""The `punctuation` settings: one switch a rule."""
+"""The `punctuation` settings: one switch per rule."""
 
 from rst_coherence.storage.section import Section
 
@@ -11,3 +11,10 @@ class PunctuationSettings(Section):
     fused_brackets: bool = True
     empty_quotes: bool = True
     final_stops: bool = True
+    square_pairs: bool = True
+    closing_brackets: bool = True
+    no_stop_after_symbols: bool = True
+
+
+# A model that was exported without these switches was trained with them off.
+ADDED_IN_VERSION_2 = ("square_pairs", "closing_brackets", "no_stop_after_symbols")
