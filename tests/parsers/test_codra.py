@@ -18,7 +18,7 @@ from pipeline import ingest, parse, punctuation
 from pipeline.paths import Paths
 from rst_coherence import Node, RstCoherenceError, read_tree
 from rst_coherence.parsers.codra.backend import CodraParser, check
-from rst_coherence.parsers.codra.text import prepare
+from rst_coherence.parsers.codra.text import letters, prepare
 from rst_coherence.parsers.interface import Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
 from rst_coherence.parsers.table import PARSES
@@ -60,7 +60,9 @@ def service(need_tools):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CONTAINERS_CONF", str(folder / "containers.conf"))
         patch.setenv("DOCKER_HOST", address)
-        with subprocess.Popen([*podman, "system", "service", "--time", "0", address]) as process:
+        command = [*podman, "system", "service", "--time", "0", address]
+        # Podman marks a kill for want of memory with a file in its working folder.
+        with subprocess.Popen(command, cwd=folder) as process:
             try:
                 wait_for((folder / "socket").exists)
                 yield podman
@@ -128,11 +130,21 @@ def test_trees_and_each_kind_of_failure_in_one_container(containers):
         *("empty tree", "the tree is of another text", "segmenter crashed"),
         *("segmenter check failed", "empty tree", "empty text"),
     ]
+    assert "JAVA_TOOL_OPTIONS=-Xmx48m" in host["Config"]["Env"]
     assert (host["HostConfig"]["Memory"], host["Mounts"], host["Config"]["OpenStdin"]) == (
         2**26,
         [],
         False,
     )
+
+
+def test_want_of_memory_is_told_from_a_crash(containers):
+    texts = ["SIGNALLED now.", "GREEDY now.", "HEAP now.", "CRASH now.", "Well.\n\n!!!\n\nGo on."]
+    with closing(CodraParser(SETTINGS, 1)) as parser:
+        *failures, tree = parser.parse([Request(text) for text in texts])
+    assert [failure.reason for failure in failures] == [*["out of memory"] * 3, "segmenter crashed"]
+    assert "Java heap space" in failures[2].detail
+    assert tree.edus[0].text == "Well . Go on ."
 
 
 def test_hung_and_dead_containers_are_replaced(containers):
@@ -225,6 +237,32 @@ def test_an_unreachable_engine_is_named(monkeypatch, tmp_path):
 def test_codras_own_limits_are_met():
     assert prepare("Més “sí” — EDU_BREAK\x00") == 'Mes "si" - EDU BREAK\n'
     assert max(map(len, prepare("a" * 250).split())) < 100
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We won.\n\n...\n\n?\n \n!!!\n\n🎉\n\nThey lost.", "We won.\n\nThey lost."),
+        ("We won.\r\n\r\n…\r\n\r\nThey lost.", "We won.\n\nThey lost."),
+        ("Figs, plums, etc... . We ate.", "Figs, plums, etc... We ate."),
+        ('... He said "go!" . We went. ? ! Fine.', 'He said "go!" We went. Fine.'),
+        ("We won! 🎉", "We won!"),
+        ("We won! 🎉 .", "We won!"),
+        ("We won! *", "We won * !"),
+        ("We won (in Feb. ).", "We won (in Feb ) ."),
+        ("U.K.\n\nInc.\n\nwww.a.org.", "U.K .\n\nInc .\n\nwww.a.org ."),
+        ('Well ... we won .\nThey said "no."', 'Well ... we won .\nThey said "no."'),
+    ],
+)
+def test_punctuation_never_stands_as_a_sentence(text, expected):
+    assert prepare(text) == expected + "\n"
+
+
+@pytest.mark.parametrize("unit", [". ", ".", " ", " \n", "a.", "*", '."'])
+def test_long_repetitions_keep_their_letters(unit):
+    """At this length a quadratic pattern would not finish."""
+    text = "a" + unit * 100_000 + "b" + unit * 100_000
+    assert letters(prepare(text)) == letters(text)
 
 
 @pytest.mark.skipif(

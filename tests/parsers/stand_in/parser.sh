@@ -1,6 +1,7 @@
 # Stands in for Discourse_Parser.py: splits at the first comma, and writes CODRA's format.
 echo "Found Unknown relation"
 [ -e tmp_sen.prob ] && [ -e tmp_doc.prob ] || exit 1
+grep -q HEAP tmp.edu && echo 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space' >tmp_doc.rel
 grep -q SILENT tmp.edu && exit 0  # leaves whatever tmp_doc.dis was there
 grep -q EMPTY tmp.edu && { : >tmp_doc.dis; exit 0; }
 grep -q STALE tmp.edu && { cp previous.dis tmp_doc.dis; exit 0; }

@@ -9,12 +9,18 @@ from contextlib import suppress
 from typing import Any
 
 import psutil
+from docker.types import Ulimit
 
 from rst_coherence.parsers.codra.image import ENGINE_ERRORS
 from rst_coherence.parsers.settings import CodraSettings
 
 OWNER_LABEL = "rst-coherence.owner"
 _HOME = "/rst-coherence"
+# Java 8 may size its heap from the host's memory. The rest is for Java itself and for Python.
+_HEAP_SHARE = 0.75
+# Java 8 allocates a table as large as the open-file limit, which some engines set to a billion.
+# Given one limit, Podman forgets its configured others and may ask for more than the host allows.
+_LIMITS = {"nofile": 4096, "nproc": 4096}
 
 
 def _owner(pid: int) -> str:
@@ -44,6 +50,8 @@ class Container:
             ["wait", str(round(settings.timeout_seconds) + 300)],
             network_mode="none",
             mem_limit=f"{settings.memory_mb}m",
+            environment={"JAVA_TOOL_OPTIONS": f"-Xmx{int(_HEAP_SHARE * settings.memory_mb)}m"},
+            ulimits=[Ulimit(name=name, soft=limit, hard=limit) for name, limit in _LIMITS.items()],
             labels={OWNER_LABEL: _owner(psutil.Process().pid)},
             auto_remove=True,
             stop_signal="SIGKILL",
