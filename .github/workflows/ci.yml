@@ -1,3 +1,4 @@
+# This workflow has never run on GitHub.
 name: CI
 
 on:
@@ -19,5 +20,14 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
+      # Without sudo, because pip run by root leaves no cache folder for setup-python to save.
+      # PyTorch comes first, because PyPI's build brings gigabytes of CUDA libraries.
+      - name: Install
+        run: |
+          python -m venv .venv
+          .venv/bin/pip install --quiet --no-deps --constraint constraints.txt \
+            --index-url https://download.pytorch.org/whl/cpu torch
+          make install
       # The container tests start a Podman service of their own, which needs root.
-      - run: sudo --preserve-env env "PATH=$PATH" bash .ci/run
+      - name: Check
+        run: sudo --preserve-env env "PATH=$PATH" bash .ci/run
