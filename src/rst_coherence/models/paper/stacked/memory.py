@@ -1,0 +1,78 @@
+"""How many seeds fit a device, and going on with fewer when they do not."""
+
+import gc
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import psutil
+import torch
+
+from rst_coherence.errors import UnavailableError
+from rst_coherence.models.paper.plan import Plan
+from rst_coherence.models.paper.stacked.schedule import Scheduler
+
+Seed = TypeVar("Seed")
+Result = TypeVar("Result")
+
+_GPU_SHARE = 0.8  # the allocator loses some to fragments
+_HOST_SHARE = 0.25  # a host short of memory kills the process, so halving cannot help there
+_MOST_NUMBERS = 2**31 - 2**20  # keeps the flat buffer within 32-bit indices
+_COPIES = 5  # weights, gradients, two moments, and a step's sorted copy of the recurrent weights
+_STATES_PER_SLOT, _STATES_PER_ITEM = 26, 14  # vectors of size H, rounded up from a tree's cells
+_EXHAUSTED = ("out of memory", "can't allocate memory", "not enough memory", "ALLOC_FAILED")
+
+
+def usable_bytes(device: torch.device) -> float:
+    if device.type == "cuda":
+        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return _GPU_SHARE * (torch.cuda.mem_get_info(device)[0] + cached)
+    return _HOST_SHARE * psutil.virtual_memory().available  # Apple's GPUs share it
+
+
+def bytes_per_seed(plan: Plan, schedulers: Mapping[str, Scheduler]) -> int:
+    """In training, were the widest and the deepest documents all to meet in one step."""
+    floats = _COPIES * plan.parameter_count
+    for layer in schedulers.values():
+        slots = layer.most_slots_per_run * _STATES_PER_SLOT * plan.hidden
+        items = layer.most_items_per_run * (_STATES_PER_ITEM * plan.hidden + 2 * plan.word_size)
+        floats += layer.directions * (slots + items)
+    return 4 * floats
+
+
+def seeds_that_fit(plan: Plan, schedulers: Mapping[str, Scheduler], device: torch.device) -> int:
+    fitting = int(usable_bytes(device) // bytes_per_seed(plan, schedulers))
+    return max(1, min(fitting, _MOST_NUMBERS // plan.parameter_count))
+
+
+def in_stacks(
+    work: Callable[[Sequence[Seed]], Sequence[Result]], seeds: Sequence[Seed], size: int
+) -> list[Result]:
+    """`work` on at most `size` seeds at a time. A stack that runs out of memory restarts halved."""
+    results: list[Result] = []
+    while remaining := seeds[len(results) :]:
+        stacks = math.ceil(len(remaining) / size)
+        stack = remaining[: math.ceil(len(remaining) / stacks)]
+        try:
+            results += work(stack)
+            continue
+        except (MemoryError, RuntimeError) as error:
+            if not _is_out_of_memory(error):
+                raise
+            if len(stack) == 1:
+                raise UnavailableError(
+                    "The device has too little free memory for even one seed. Free some, choose "
+                    "another device, or set train.engine to compiled."
+                ) from error
+        # Only outside the handler does the traceback let go of the failed stack's tensors.
+        gc.collect()
+        torch.cuda.empty_cache()
+        size = math.ceil(len(stack) / 2)
+    return results
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """Only CUDA's own allocator has an error class for it."""
+    if isinstance(error, MemoryError | torch.OutOfMemoryError):
+        return True
+    return any(words in str(error) for words in _EXHAUSTED)
