@@ -67,15 +67,16 @@ class Adam:
     """PyTorch's fused Adam with its defaults: one pass over the buffer, each number on its own."""
 
     def __init__(self, parameters: Parameters, learning_rate: float) -> None:
-        self._parameters, self._learning_rate = parameters, learning_rate
+        self._weights, self._gradient = parameters.flat, parameters.flat_gradient
+        self._learning_rate = learning_rate
         self._first = torch.zeros_like(parameters.flat)
         self._second = torch.zeros_like(parameters.flat)
         self._steps = parameters.flat.new_zeros(())
 
     def step(self) -> None:
         adam(
-            params=[self._parameters.flat],
-            grads=[self._parameters.flat_gradient],
+            params=[self._weights],
+            grads=[self._gradient],
             exp_avgs=[self._first],
             exp_avg_sqs=[self._second],
             max_exp_avg_sqs=[],
