@@ -122,9 +122,10 @@ def lstm_backward(
             back_product(gates, weights[1], start, end, d_hidden)
         for at in range(start, end):
             row = sources[at]
+            earlier = LANES if seen[row] else 0  # a row not yet written is read as zeros
             for j in range(0, width, LANES):
                 total = load(gates, at, j, LANES)
-                store(d_inputs, row, j, LANES, total + load(d_inputs, row, j, LANES * seen[row]))
+                store(d_inputs, row, j, LANES, total + load(d_inputs, row, j, earlier))
             seen[row] = True
     adam_step(previous[starts[1] :], gates[starts[1] :], weights[1], moments[1], clock)
     return back_project(rows, d_inputs, to_inputs, weights[0], moments[0], clock)

@@ -45,7 +45,7 @@ def project(x: Matrix, rows: Any, biases: int, weights: Matrix) -> Any:
             prefetch(x, later, j, LANES)
             store(inputs, row, j, size - j, load(x, source % len(x), j, size - j))
         for j in range(size, depth):
-            inputs[row, j] = j < size + biases
+            inputs[row, j] = 1 if j < size + biases else 0
     y = empty(len(rows), panels * PANEL)
     # Literals would be compiled apart.
     product(inputs, weights, y, np.int64(0), len(rows), np.bool_(False))
@@ -62,7 +62,7 @@ def back_project(
         for row in range(len(dy)):
             for j in range(0, dy.shape[1], LANES):
                 store(dy, row, j, LANES, load(narrow, row, j, narrow.shape[1] - j))
-    dx = empty(len(dy) * to_inputs, x.shape[1])
+    dx = empty(len(dy) if to_inputs else 0, x.shape[1])
     back_product(dy, weights, np.int64(0), len(dx), dx)
     adam_step(x, dy, weights, moments, clock)
     return dx

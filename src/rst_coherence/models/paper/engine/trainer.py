@@ -29,7 +29,7 @@ class Dense:
     def forward(self, x: Matrix, mask: Mask) -> Matrix:
         self._before = mask(x.shape[1])
         y = self._linear.forward(x * self._before)[:, : self._linear.outputs]
-        self._after = (y > 0) * mask(y.shape[1])
+        self._after = np.where(y > 0, mask(y.shape[1]), 0)
         return y * self._after
 
     def backward(self, dy: Matrix) -> Matrix:
@@ -64,7 +64,8 @@ class ParSeq:
 class CompiledTrainer:
     def __init__(self, plan: Plan, weights: Weights, vectors: Matrix) -> None:
         flags, self._vectors = plan.variant, vectors
-        self._loss, self._tree_size = flags.train.loss, 2 * plan.hidden * flags.tree
+        self._loss = flags.train.loss
+        self._tree_size = 2 * plan.hidden if flags.tree else 0
         self.parameters = parameters = Parameters(weights, flags.train.learning_rate)
         self._edus = Lstm(parameters, "tree.edus") if flags.edus else None
         self._tree = TreeLstm(parameters, plan) if flags.tree else None
