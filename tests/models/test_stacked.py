@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from rst_coherence.bench import stacked as bench
 from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
 from rst_coherence.corpus.document import Sentence
 from rst_coherence.errors import UnavailableError
@@ -16,6 +17,7 @@ from rst_coherence.models.paper.stacked import draws, memory
 from rst_coherence.models.paper.stacked.costs import Launch, Launches
 from rst_coherence.models.paper.stacked.documents import Documents
 from rst_coherence.models.paper.stacked.network import Network
+from rst_coherence.models.paper.stacked.projection import Rates, projected_seconds
 from rst_coherence.models.paper.stacked.trainer import StackTrainer
 from rst_coherence.models.paper.stacked.training import fit_stack, stack_outputs, stack_size
 from rst_coherence.models.settings import Variant
@@ -267,3 +269,24 @@ def test_launches_count_bytes_and_arithmetic_but_not_views():
         Launch("bmm", 4 * 2 * (32 * 5 + 64 * 5 + 32 * 64), 2 * 2 * 32 * 64 * 5),
         Launch("index_select", 8 + 2 * 4 * 32 * 5, 0),
     ]
+
+
+def test_the_projection_takes_the_slowest_of_memory_arithmetic_and_host():
+    launches = [Launch("copy", 50, 0), Launch("bmm", 10, 300), Launch("tiny", 1, 0)]
+    assert projected_seconds(launches, Rates(10, 100, 1, host_seconds_per_launch=1)) == 5 + 3 + 1
+    assert projected_seconds(launches, Rates(10, 100, 1, host_seconds_per_launch=4)) == 3 * 4
+
+
+def test_the_benchmark_counts_a_full_stack(monkeypatch):
+    monkeypatch.setattr(bench, "PAPER_VARIANTS", {"rst_t": PAPER_VARIANTS["rst_t"]})
+    for name, value in {"_DOCUMENTS": 8, "_ROUNDS": 1, "_BASELINE_STEPS": 1}.items():
+        monkeypatch.setattr(bench, name, value)
+    figures = bench.bench_stacked("cpu")
+    step = figures["per_step"]["rst_t"]
+    assert {"baseline_ms", "compiled_ms", "stacked_ms"} <= step.keys()
+    assert step["gb_moved"] > 7 * 4 * 100_603 * 1000 / 1e9  # Adam alone moves this
+    favourable, cautious = (
+        figures["h100_projection"][case]["full_grid_minutes"] for case in ("favourable", "cautious")
+    )
+    assert favourable == pytest.approx(step["h100_favourable_ms"] * 7892 / 60_000)
+    assert favourable < cautious
