@@ -1,72 +1,67 @@
-"""Reads results/statistics.json and the trees; writes report.html, its tables and its figures."""
+"""Reads the statistics, trees and predictions; writes report.html, its tables and its figures."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from pipeline.paths import Paths
 from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
-from rst_coherence.evaluation.protocol import FOLD_COLUMNS, make_folds
-from rst_coherence.evaluation.runs import evaluated_rows
-from rst_coherence.evaluation.study import read_study
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.probes import make_changes, run_probes
+from rst_coherence.evaluation.protocol import evaluated_rows, make_folds
+from rst_coherence.evaluation.ratings import Ratings
+from rst_coherence.evaluation.results import read_study
+from rst_coherence.models.learner import Rows
 from rst_coherence.parsers.table import PARSES
-from rst_coherence.report import corpus, published, results
+from rst_coherence.report import corpus, published
 from rst_coherence.report.figures import draw_figures
-from rst_coherence.report.page import render_page
+from rst_coherence.report.mistakes import draw, find_mistakes
+from rst_coherence.report.page import write_report
+from rst_coherence.report.provenance import provenance
+from rst_coherence.report.results import probe_table
+from rst_coherence.report.table import Table
+from rst_coherence.report.wording import best_first
 from rst_coherence.settings.schema import Settings
-from rst_coherence.storage.files import write_text
 
 
 def report(settings: Settings, paths: Paths) -> dict[str, Any]:
-    study = read_study(paths.results / "statistics.json")
+    study, show_text = read_study(paths.results / "statistics.json"), settings.report.show_text
     columns = ["domain", "split", "label", "failure", "parsed_unrepaired"]
     parses = list(PARSES.read_rows(paths.parses, columns))
-    model, errors = _worst_errors(study, paths)
-    survey = corpus.survey_trees(read_documents(paths.trees), set(errors))
-    tables = [
-        results.metric_table(study, "accuracy", "table1_accuracy", "Table 1. Accuracy"),
-        results.metric_table(study, "f1_weighted", "table2_f1_weighted", "Table 2. Weighted F1"),
-        results.metric_table(study, "f1_macro", "f1_macro", "Macro F1"),
-        results.metric_table(study, "kappa", "kappa", "Quadratic weighted kappa"),
-        *results.comparison_tables(study),
-        results.class_table(study),
-        results.model_table(study),
-        corpus.parse_table(parses, published.is_gcdc(study)),
-        corpus.failure_table(parses),
-        survey.table(),
-    ]
-    for table in tables:
-        for suffix, text in (
-            ("csv", table.to_csv()),
-            ("md", table.to_markdown()),
-            ("tex", table.to_latex()),
-        ):
-            write_text(paths.results / f"tables/{table.name}.{suffix}", text)
-    write_text(paths.results / "tables/all_metrics.csv", results.long_table(study).to_csv())
-
-    figures = draw_figures(study, survey)
+    survey, ratings = corpus.survey_trees(read_documents(paths.trees)), Ratings.read(paths.trees)
+    folds, is_gcdc = make_folds(ratings, settings.evaluation), published.is_gcdc(study)
+    tables = [corpus.parse_table(parses, is_gcdc), corpus.failure_table(parses), survey.table()]
+    if settings.report.probes:
+        title = study.rows[settings.export.variant].title
+        tables.append(_probed(settings, paths, evaluated_rows(folds), title))
+    predictions = {
+        row.title: paths.predictions(name)
+        for name, row in best_first(study, METRICS[study.lead])
+        if row.variant and row.cells
+    }
+    figures, narrow_figures = draw_figures(study, survey)
     (paths.results / "figures").mkdir(exist_ok=True)
     for name, formats in figures.items():
         for suffix, content in formats.items():
             (paths.results / f"figures/{name}.{suffix}").write_bytes(content)
-
-    page = render_page(
+    write_report(
+        paths.results,
         study,
-        settings,
-        tables={table.name: table for table in tables},
+        tables,
+        provenance(study, settings),
+        settings=settings,
         figures=figures,
-        differences=published.is_gcdc(study)
-        and published.differences(study, settings, len(parses)),
-        examples=survey.examples,
-        errors=[(model, survey.wanted[row], predicted) for row, predicted in errors.items()],
+        narrow_figures=narrow_figures,
+        differences=published.differences(study, len(parses)) if is_gcdc else [],
+        examples=[(d, draw(d, show_text)) for _, d in sorted(survey.examples.items())],
+        mistakes=find_mistakes(predictions, ratings, folds, read_documents(paths.trees), show_text),
     )
-    write_text(paths.results / "report.html", page)
     return {}
 
 
-def _worst_errors(study: Mapping[str, Any], paths: Paths) -> tuple[str, dict[int, float]]:
-    """The most accurate model's title, and its mean prediction for its worst rows of the trees."""
-    scored = (row for row in study["rows"].values() if row["cells"])
-    best = max(scored, key=lambda row: row["cells"]["average"]["accuracy"]["mean"])
-    ratings = DOCUMENTS.read(paths.trees, FOLD_COLUMNS).to_pydict()
-    rows = evaluated_rows(make_folds(ratings, study["evaluation"]))
-    return best["title"], {int(rows[at]): predicted for at, predicted in best["worst_errors"]}
+def _probed(settings: Settings, paths: Paths, rows: Rows, title: str) -> Table:
+    """The exported model, on the evaluated texts."""
+    from rst_coherence.scoring.scorer import open_rater, plain_scores
+
+    texts = DOCUMENTS.read(paths.trees, ["text"])["text"].take(rows).to_pylist()
+    changes = make_changes(texts, settings.report.probes, settings.statistics.seed)
+    rater = open_rater(paths.model, trust_code=True)
+    return probe_table({title: run_probes(lambda batch: plain_scores(rater, batch), changes)})

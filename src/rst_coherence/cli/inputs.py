@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,17 @@ from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
 
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
+
+
+class ParagraphBreaks(StrEnum):
+    blank_lines = "blank_lines"
+    lines = "lines"
+
+
+ParagraphOption = Annotated[ParagraphBreaks | None, typer.Option(help="What separates paragraphs.")]
+TrustCode = Annotated[
+    bool, typer.Option("--trust-code", help="Let a model run the class that it carries.")
+]
 Texts = Annotated[
     list[Path] | None,
     typer.Argument(

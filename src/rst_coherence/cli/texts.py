@@ -2,20 +2,27 @@
 
 import json
 import sys
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import Encoding, Texts, expand, read_input
-from rst_coherence.cli.study import Assignments, workspace_root
+from rst_coherence.cli.inputs import Encoding, ParagraphOption, Texts, expand, read_input
+from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.tree_output import Format, Out, emit_trees
 from rst_coherence.errors import InputError
+from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
     from rst_coherence.settings.schema import Settings
     from rst_coherence.trees.tree import Tree
+
+
+class Units(StrEnum):
+    edus = "edus"
+    sentences = "sentences"
 
 
 def current_settings(preset: str | None = None, assignments: list[str] | None = None) -> "Settings":
@@ -43,7 +50,12 @@ def corpus(
     for warning in read.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     for row in read.rows:
-        print(json.dumps({key: row[key] for key in ("id", "domain", "split", "label", "text")}))
+        known = [key for key in ("score", "group", "system") if row[key] is not None]
+        print(
+            json.dumps(
+                {key: row[key] for key in ("id", "domain", "split", "label", "text", *known)}
+            )
+        )
 
 
 def fix(
@@ -63,14 +75,27 @@ def parse(
     format: Annotated[Format, typer.Option(help="text draws the tree.")] = Format.text,
     out: Out = None,
     edus: Annotated[bool, typer.Option("--edus", help="Each line is one EDU.")] = False,
+    units: Annotated[Units, typer.Option(help="What the leaves are.")] = Units.edus,
+    paragraphs: ParagraphOption = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse raw text into RST trees."""
+    from rst_coherence.corpus.paragraphs import has_line_paragraphs
     from rst_coherence.parsers import api
+
+    if edus and units == "sentences":
+        raise InputError("--edus gives the leaves, so it cannot go with --units sentences.")
 
     def tree_of(path: Path) -> "Tree":
         text = read_input(path, encoding)
-        return api.parse(text.split("\n") if edus else text)
+        if not (edus or paragraphs) and has_line_paragraphs(text):
+            print(
+                f"Warning: {path}: single line breaks seem to separate paragraphs, but the text is "
+                "read as one. If they do, pass --paragraphs lines.",
+                file=sys.stderr,
+            )
+        convention = paragraphs.value if paragraphs else "blank_lines"
+        return api.parse(text.split("\n") if edus else text, units.value, convention)
 
     emit_trees([(path, partial(tree_of, path)) for path in expand(files)], format, out)
 

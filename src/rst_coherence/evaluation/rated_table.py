@@ -39,6 +39,13 @@ class RatedTable:
     about: CorpusAbout
 
     @property
+    def warnings(self) -> list[str]:
+        keys = [(e.group, e.system, e.text) for e in self.entries if e.text and e.ratings]
+        if len(set(keys)) > 0.75 * len(keys) or not keys:
+            return []
+        return ["Many rows share their text. If each is one rater's, pass --rows-are-raters."]
+
+    @property
     def ratings(self) -> Ratings:
         names = ("id", "label", "score", "group", "system", "text")
         return Ratings.of({name: [getattr(e, name) for e in self.entries] for name in names})

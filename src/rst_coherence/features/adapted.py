@@ -12,6 +12,8 @@ from rst_coherence.errors import SettingsError
 from rst_coherence.features.bert import Bert, Layer, is_plain_bert
 from rst_coherence.features.linear import Linear
 
+_SCALE = 0.3  # at 1, and a learning rate of 7e-4, every state of roberta-base became the same
+
 
 class Adapter(nn.Module):
     def __init__(self, inputs: int, outputs: int, rank: int) -> None:
@@ -20,7 +22,7 @@ class Adapter(nn.Module):
         self.up = nn.Parameter(torch.zeros(rank, outputs))
 
     def forward(self, frozen: Linear, rows: Tensor) -> Tensor:
-        return frozen(rows).addmm_(rows @ self.down, self.up)
+        return frozen(rows).addmm_(rows @ self.down, self.up, alpha=_SCALE)
 
 
 class Backbone:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.builtin.backend import BuiltinParser
 from rst_coherence.trees.tree import Tree
@@ -10,15 +11,21 @@ from rst_coherence.trees.tree import Tree
 _PARSER = BuiltinParser()
 
 
-def parse(text: str | Sequence[str], units: Literal["edus", "sentences"] = "edus") -> Tree:
-    """The RST tree of an English text, in which blank lines separate paragraphs.
+def parse(
+    text: str | Sequence[str],
+    units: Literal["edus", "sentences"] = "edus",
+    paragraphs: Paragraphs = "blank_lines",
+) -> Tree:
+    """The RST tree of an English text. `paragraphs` says what separates them.
 
     To choose the leaves yourself, pass a list of them, with "" for a paragraph break.
     """
-    if units not in ("edus", "sentences"):
-        raise InputError('units is "edus" or "sentences".')
+    if units not in ("edus", "sentences") or paragraphs not in ("blank_lines", "lines"):
+        raise InputError('units is "edus" or "sentences", and paragraphs "blank_lines" or "lines".')
     if isinstance(text, str):
-        return _PARSER.parse_text(text, by_sentence=units == "sentences")
+        return _PARSER.parse_text(
+            text, by_sentence=units == "sentences", by_line=paragraphs == "lines"
+        )
     edus = list(text) if isinstance(text, Iterable) else [text]
     if not all(isinstance(edu, str) for edu in edus):
         raise InputError("parse takes a string, or a list of strings.")

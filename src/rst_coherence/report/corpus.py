@@ -18,12 +18,15 @@ _EXAMPLE_EDUS = 16  # a tree of about this size is readable on a page
 def parse_table(parses: Parses, beside_paper: bool) -> Table:
     counts: Counter[tuple[str, str, str]] = Counter()
     for row in parses:
-        lines = ["Examples"] + ["Trees before repair"] * bool(row["parsed_unrepaired"])
+        lines = ["Examples", "Trees before repair"] if row["parsed_unrepaired"] else ["Examples"]
         if row["failure"] is None:
             lines += ["Trees after repair", f"of which {LABEL_NAMES[row['label'] - 1]}"]
         counts.update((line, row["split"], row["domain"]) for line in lines)
     domains = sorted({row["domain"] for row in parses})
-    columns = [(split, domain) for split in ("train", "test") for domain in domains]
+    splits = [
+        s for s in ("train", "dev", "test") if s != "dev" or any(r["split"] == s for r in parses)
+    ]
+    columns = [(split, domain) for split in splits for domain in domains]
     compared = parses[0]["parsed_unrepaired"] is not None
     caption = "Documents with no tree are left out for every model."
     caption += "" if compared else " Set parser.also_unrepaired to count trees before repair."
@@ -59,7 +62,6 @@ class TreeSurvey:
     depths: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     sizes: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     examples: dict[int, Document] = field(default_factory=dict)
-    wanted: dict[int, Document] = field(default_factory=dict)
 
     def shares(self, relation: str) -> list[float]:
         return [
@@ -80,12 +82,12 @@ class TreeSurvey:
         return table
 
 
-def survey_trees(documents: Iterable[Document], wanted_rows: set[int]) -> TreeSurvey:
+def survey_trees(documents: Iterable[Document]) -> TreeSurvey:
     def unwieldiness(document: Document) -> int:
         return abs(len(document.tree.edus) - _EXAMPLE_EDUS)
 
     survey = TreeSurvey()
-    for row, document in enumerate(documents):
+    for document in documents:
         label, tree = document.label, document.tree
         survey.relations[label].update(node.relation for node in tree.nodes)
         survey.depths[label].append(tree.depth)
@@ -93,6 +95,4 @@ def survey_trees(documents: Iterable[Document], wanted_rows: set[int]) -> TreeSu
         survey.examples[label] = min(
             survey.examples.get(label, document), document, key=unwieldiness
         )
-        if row in wanted_rows:
-            survey.wanted[row] = document
     return survey

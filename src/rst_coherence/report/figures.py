@@ -1,7 +1,6 @@
 """The report's figures, saved so that the same data gives the same bytes."""
 
 import io
-from collections.abc import Mapping
 from typing import Any
 
 import matplotlib
@@ -9,9 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rst_coherence.corpus.document import LABEL_NAMES, LABELS
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.results import RowResult, Study
 from rst_coherence.report.corpus import TreeSurvey
 
-Rows = list[Mapping[str, Any]]
+Rows = list[RowResult]
 _CLASS_COLOURS = ("#d55e00", "#999999", "#0072b2")  # safe for colour-blind readers
 _INK, _PALE = "#1e3a5f", "#b6c8de"
 _STYLE: Any = {
@@ -26,19 +27,23 @@ _STYLE: Any = {
 }
 
 
-def draw_figures(study: Mapping[str, Any], survey: TreeSurvey) -> dict[str, dict[str, bytes]]:
-    """Each figure's bytes, by name and then by format."""
-    rows = [row for row in study["rows"].values() if row["cells"]]
+def draw_figures(
+    study: Study, survey: TreeSurvey
+) -> tuple[dict[str, dict[str, bytes]], dict[str, bytes]]:
+    """Each figure's bytes by name and format; and for the page's, an SVG that fits a phone."""
+    rows = [row for row in study.rows.values() if row.cells]
     with matplotlib.rc_context(_STYLE):
         figures = {
             "accuracy": _accuracy(rows),
-            "figure5_classes": _classes(rows),
-            "trees_by_class": _trees(survey),
+            "figure5_classes": _classes(rows, narrow=False),
+            "trees_by_class": _trees(survey, narrow=False),
         }
-        return {
+        narrow = {"figure5_classes": _classes(rows, True), "trees_by_class": _trees(survey, True)}
+        files = {
             name: {"svg": _save(figure, "svg", "Date"), "pdf": _save(figure, "pdf", "CreationDate")}
             for name, figure in figures.items()
         }
+        return files, {name: _save(figure, "svg", "Date") for name, figure in narrow.items()}
 
 
 def _save(figure: Figure, format: str, date_key: str) -> bytes:
@@ -47,10 +52,15 @@ def _save(figure: Figure, format: str, date_key: str) -> bytes:
     return stream.getvalue()
 
 
-def _by_model(rows: Rows, columns: int, height_a_row: float) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(9, 1.1 + height_a_row * len(rows)), layout="constrained")
-    axes = figure.subplots(1, columns, sharey=True)
-    axes[0].set_yticks(range(len(rows)), [row["title"] for row in rows])
+def _by_model(
+    rows: Rows, panels: int, row_height: float, narrow: bool = False
+) -> tuple[Figure, Any]:
+    height = 1.1 + row_height * len(rows)
+    figure = Figure(
+        figsize=(4, 0.8 * panels * height) if narrow else (9, height), layout="constrained"
+    )
+    axes = figure.subplots(*((panels, 1) if narrow else (1, panels)), sharey=True)
+    axes[0].set_yticks(range(len(rows)), [row.title[:28] if narrow else row.title for row in rows])
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
     for axis in axes:
         axis.grid(axis="x", color="#e5e7eb")
@@ -61,13 +71,11 @@ def _by_model(rows: Rows, columns: int, height_a_row: float) -> tuple[Figure, An
 def _accuracy(rows: Rows) -> Figure:
     figure, axes = _by_model(rows, 2, 0.25)
     places = range(len(rows))
-    for axis, (metric, title) in zip(
-        axes, {"accuracy": "Accuracy", "f1_macro": "Macro F1"}.items(), strict=True
-    ):
-        cells = [row["cells"]["average"][metric] for row in rows]
-        means = np.array([cell["mean"] for cell in cells])
-        margins = np.array([cell["seed_margin"] or 0 for cell in cells])
-        low, high = np.array([cell["interval"] for cell in cells]).T
+    for axis, metric in zip(axes, ("accuracy", "f1_macro"), strict=True):
+        cells = [cell for row in rows if (cell := row.cell(metric))]
+        means = np.array([cell.mean for cell in cells])
+        margins = np.array([cell.seed_margin or 0 for cell in cells])
+        low, high = np.array([cell.interval for cell in cells]).T
         axis.hlines(
             places, low, high, color=_PALE, linewidth=7, label="95% over seeds and documents"
         )
@@ -80,7 +88,7 @@ def _accuracy(rows: Rows) -> Figure:
         )
         axis.plot(means, places, "o", color=_INK, markersize=4)
         axis.axvline(means[0], color="#64748b", linestyle=":", linewidth=1, label="Majority")
-        axis.set_title(f"{title}, average over domains (%)")
+        axis.set_title(f"{METRICS[metric].heading}, average over domains (%)")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
@@ -92,19 +100,23 @@ def _class_bars(axis: Any, values: Any) -> None:
         axis.barh(places, [row[index] for row in values], 0.25, color=colour, label=name)
 
 
-def _classes(rows: Rows) -> Figure:
-    figure, axes = _by_model(rows, 3, 0.34)
+def _classes(rows: Rows, narrow: bool) -> Figure:
+    figure, axes = _by_model(rows, 3, 0.34, narrow)
     for axis, measure in zip(axes, ("precision", "recall", "f1"), strict=True):
-        _class_bars(axis, [row["classes"][measure] for row in rows])
+        _class_bars(axis, [getattr(row.classes, measure) for row in rows])
         axis.set(title=f"{measure.title()} (%)", xlim=(0, 100))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 
-def _trees(survey: TreeSurvey) -> Figure:
+def _trees(survey: TreeSurvey, narrow: bool) -> Figure:
     relations = survey.commonest()
-    figure = Figure(figsize=(9, 1.8 + 0.22 * len(relations)), layout="constrained")
-    shares, depths = figure.subplots(1, 2, width_ratios=(3, 2))
+    height = 1.8 + 0.22 * len(relations)
+    figure = Figure(figsize=(4, 1.5 * height) if narrow else (9, height), layout="constrained")
+    if narrow:
+        shares, depths = figure.subplots(2, 1, height_ratios=(2, 1))
+    else:
+        shares, depths = figure.subplots(1, 2, width_ratios=(3, 2))
     _class_bars(shares, [survey.shares(relation) for relation in relations])
     shares.set_yticks(range(len(relations)), relations)
     shares.invert_yaxis()

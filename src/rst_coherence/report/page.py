@@ -1,86 +1,99 @@
-"""report.html: one file that needs no network."""
+"""report.html, one file that needs no network, and the same tables as files."""
 
 import base64
-import platform
-from collections.abc import Mapping
-from dataclasses import replace
-from importlib.metadata import version
-from pathlib import Path, PurePath
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, StrictUndefined
 
-from rst_coherence.corpus.document import LABEL_NAMES, Document
-from rst_coherence.report.summary import cautions
-from rst_coherence.settings.schema import Settings
-from rst_coherence.trees.svg import write_svg
-from rst_coherence.trees.tree import Edu
-from rst_coherence.version import __version__
-
-_LIBRARIES = (
-    "torch",
-    "numba",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "transformers",
-    "nltk",
-    "dvc",
-    "prefect",
-)
-_MAX_DRAWN_EDUS = 300
+from rst_coherence.corpus.document import LABEL_NAMES
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.results import Study
+from rst_coherence.report import results
+from rst_coherence.report.answer import against_best, answer
+from rst_coherence.report.summary import cautions, sources
+from rst_coherence.report.table import Table
+from rst_coherence.report.wording import PROTOCOLS, best_first, bracketed, number
+from rst_coherence.storage.files import write_text
+from rst_coherence.trees.outline import TREE_CSS, TREE_KEY
 
 
-def render_page(study: Mapping[str, Any], settings: Settings, **parts: Any) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    environment.filters["drawn"] = lambda document: _draw(document, settings.report.show_text)
-    return environment.get_template("page.html").render(
-        study=study,
-        settings=settings,
-        cautions=cautions(study),
-        class_names=LABEL_NAMES,
-        provenance=_provenance(study, settings),
-        **parts,
-    )
+@dataclass(frozen=True)
+class Standing:
+    """A row of the opening chart. `marks` are the interval's ends and the mean, in percent."""
+
+    title: str
+    figure: str
+    interval: str
+    marks: tuple[float, ...]
+    kind: str  # best, tied, behind or reference
 
 
-def _draw(document: Document, show_text: bool) -> str:
-    tree = document.tree
-    if len(tree.edus) > _MAX_DRAWN_EDUS:
-        return f"<p>With {len(tree.edus):,} EDUs, this tree is too large to draw here.</p>"
-    if not show_text:
-        tree = replace(tree, edus=tuple(Edu(f"{len(e.text.split())} words") for e in tree.edus))
-    return write_svg(tree)
-
-
-def _provenance(study: Mapping[str, Any], settings: Settings) -> dict[str, dict[str, str]]:
-    versions = {"rst-coherence": __version__, "python": platform.python_version()}
-    values = _flatten(settings.model_dump(exclude={"compute", "export", "variants", "version"}))
-    for key in values:
-        # A report is passed around, and a path would tell of its author's machine.
-        if key.endswith((".path", ".yelp_reviews")):
-            values[key] = PurePath(values[key]).name
-    for name, row in settings.variants.items():
-        chosen = row.model_dump(exclude_defaults=True)
-        values[f"variants.{name}"] = ", ".join(f"{key}: {value}" for key, value in chosen.items())
-    return {
-        "Inputs and their hashes": _flatten(study["inputs"]),
-        "Versions": versions | {name: version(name) for name in _LIBRARIES},
-        "Settings": values,
+def write_report(
+    folder: Path,
+    study: Study,
+    more_tables: Iterable[Table],
+    provenance: Mapping[str, Mapping[str, str]],
+    notes: Iterable[str] = (),
+    **of_a_study: Any,
+) -> None:
+    """`of_a_study` has what only a workspace can show: figures, trees and mistakes."""
+    sections = {
+        "by_class": [*results.class_metric_tables(study)],
+        "by_score": [*results.score_tables(study), results.domain_table(study)],
+        "transfer": [*results.transfer_tables(study)],
+        "comparisons": [*results.comparison_tables(study)],
+        "other": [results.class_table(study), results.model_table(study), *more_tables],
     }
+    tables = {table.name: table for section in sections.values() for table in section}
+    for table in tables.values():
+        if table.rows or table.name == "failures":
+            table.write(folder / "tables")
+    for table in results.long_tables(study):
+        write_text(folder / f"tables/{table.name}.csv", table.to_csv())
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    page = environment.from_string(_beside("page.html")).render(
+        style=_beside("page.css") + TREE_CSS,
+        script=_beside("page.js"),
+        tree_key=TREE_KEY,
+        study=study,
+        lead=METRICS[study.lead],
+        protocol=PROTOCOLS[study.evaluation],
+        sources=sources(study),
+        answer=answer(study),
+        standings=_standings(study),
+        cautions=[*cautions(study), *notes],
+        sections=sections,
+        tables=tables,
+        class_names=LABEL_NAMES,
+        provenance=provenance,
+        more=of_a_study,
+    )
+    write_text(folder / "report.html", page)
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            flat |= _flatten(value, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = str(value)
-    return flat
+def _standings(study: Study) -> list[Standing]:
+    metric, compared = METRICS[study.lead], against_best(study)
+    kinds = {name: "behind" if r.significant else "tied" for name, r in compared.items()}
+    rows = [(row, kinds.get(name, "best")) for name, row in best_first(study, metric)]
+    rows += [(row, "reference") for row in study.references.values()]
+    cells = [(row.title, cell, kind) for row, kind in rows if (cell := row.cell(metric.name))]
+    ends = [end for _, cell, _ in cells for end in cell.interval] or [0]
+    low, span = min(ends), (max(ends) - min(ends)) or 1
+    return [
+        Standing(
+            title,
+            number(cell.mean, metric),
+            bracketed(cell.interval, metric),
+            tuple(round(100 * (value - low) / span, 1) for value in (*cell.interval, cell.mean)),
+            kind,
+        )
+        for title, cell, kind in cells
+    ]
+
+
+def _beside(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")

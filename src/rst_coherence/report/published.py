@@ -3,10 +3,8 @@
 "Neural RST-based Evaluation of Discourse Coherence", AACL-IJCNLP 2020, Tables 1, 2 and 5.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
-from rst_coherence.settings.schema import Settings
+from rst_coherence.evaluation.results import RowResult, Study
+from rst_coherence.models.family import family_of
 
 COLUMNS = ("Clinton", "Enron", "Yahoo", "Yelp", "average")
 _FLAGS = ("parseq", "tree", "nuclearity", "relations", "edus")
@@ -45,46 +43,42 @@ PARSE_COUNTS = {
 }
 
 
-def is_gcdc(study: Mapping[str, Any]) -> bool:
-    return bool(study["inputs"]["corpus"]["kind"] == "gcdc")
+def is_gcdc(study: Study) -> bool:
+    return study.inputs.corpus.kind == "gcdc" and set(study.domains) <= set(COLUMNS)
 
 
-def published_figure(
-    study: Mapping[str, Any], row: Mapping[str, Any], metric: str, domain: str
-) -> float | None:
-    variant = row["variant"]
-    if not is_gcdc(study) or metric not in ("accuracy", "f1_weighted") or domain not in COLUMNS:
+def published_figure(study: Study, row: RowResult, metric: str, domain: str) -> float | None:
+    variant = row.variant
+    if not is_gcdc(study) or metric not in ("accuracy", "f1_weighted"):
         return None
-    if variant and (variant["family"] != "paper" or variant["train"]["loss"] != "cross_entropy"):
+    if variant and not (family_of(variant).is_the_papers and variant.train.loss == "cross_entropy"):
         return None
-    if domain == "average" and len(study["domains"]) != len(COLUMNS) - 1:
+    if domain == "average" and len(study.domains) != len(COLUMNS) - 1:
         return None
-    figures = _RESULTS.get(" ".join(flag for flag in _FLAGS if variant and variant[flag]))
+    figures = _RESULTS.get(" ".join(flag for flag in _FLAGS if variant and getattr(variant, flag)))
     return figures[metric == "f1_weighted"][COLUMNS.index(domain)] if figures else None
 
 
-def differences(
-    study: Mapping[str, Any], settings: Settings, examples: int
-) -> list[tuple[str, str, str]]:
+def differences(study: Study, examples: int) -> list[tuple[str, str, str]]:
     """(aspect, the paper's, this run's). They are equal where the run follows the paper."""
-    inputs = study["inputs"]
-    papers = [
-        v for row in study["rows"].values() if (v := row["variant"]) and v["family"] == "paper"
-    ]
+    inputs = study.inputs
+    papers = [v for row in study.rows.values() if (v := row.variant) and family_of(v).is_the_papers]
 
     def shared(section: str, key: str) -> str:
-        return ", ".join(sorted({str(variant[section][key]) for variant in papers})) or "none"
+        values = {str(getattr(getattr(variant, section), key)) for variant in papers}
+        return ", ".join(sorted(values)) or "none"
 
-    parser = inputs["parser"].get("base_image", inputs["parser"]["backend"])
-    vectors = inputs["vectors"]["name"].removesuffix(".txt").removesuffix(".zip")
-    corpus = f"{examples:,} texts, {inputs['corpus']['label_column']}"
+    identity = inputs.parser or {}
+    parser = identity.get("base_image", identity["backend"])
+    vectors = (inputs.vectors or {}).get("name", "none").removesuffix(".txt").removesuffix(".zip")
+    corpus = f"{examples:,} texts, {inputs.corpus.label_column}"
     return [
         ("Corpus", "4,800 texts, labelA", corpus),
         ("Parser", "CODRA", "CODRA" if parser.startswith("nlpbox/codra") else parser),
         ("Vectors", "glove.42B.300d", vectors),
         ("Architecture", "released", shared("model", "architecture")),
         ("Seeds", "1000", shared("train", "seeds")),
-        ("Evaluation", "test", study["evaluation"]),
+        ("Evaluation", "test", study.evaluation),
         ("Domains", "pooled", shared("train", "domains")),
         ("Learning rate", "0.0001", shared("train", "learning_rate")),
         ("Epochs", "2", shared("train", "epochs")),

@@ -1,73 +1,164 @@
-"""The tables of results, from results/statistics.json."""
+"""The tables of results."""
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from rst_coherence.corpus.document import LABEL_NAMES
+from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST
+from rst_coherence.evaluation.metrics import METRICS, Metric
+from rst_coherence.evaluation.probes import CONTROLS, PROBES, ProbeResult
+from rst_coherence.evaluation.results import Estimate, RowResult, Study
+from rst_coherence.models.family import family_of
+from rst_coherence.models.settings import FLAGS
 from rst_coherence.report.published import is_gcdc, published_figure
 from rst_coherence.report.table import Cell, Table
+from rst_coherence.report.wording import best_first, bracketed, number
 
-Study = Mapping[str, Any]
-_FLAGS = {"T": "tree", "NS": "nuclearity", "R": "relations", "E": "edus"}
+_MARKS = {mark: flag for flag, mark in FLAGS.items() if mark}
+_PAPERS_TITLES = {"table1_accuracy": "Table 1. ", "table2_f1_weighted": "Table 2. "}
 _GROUPS = {
     "paper": "The paper's claims",
     "extended": "Beyond the paper",
     "losses": "The losses and the neutral class",
+    BEST: "The best row against each other",
+    ALL_PAIRS: "Every pair",
 }
 _INTERVALS = (
-    "± is the 95% interval over seeds; brackets hold the 95% interval over seeds and documents. "
-    "Bold is significantly better than every other row by the latter. "
-    "* has the text through ParSeq or the encoder."
+    "Brackets hold the 95% interval over seeds and documents; ± is that over seeds alone. "
+    "Bold is significantly better than every other row."
 )
+_SCORE_TABLES = {
+    "correlations": ("Spearman's correlation with the ratings", "spearman"),
+    "kendall": ("Kendall's correlation (tau-b)", "kendall"),
+    "pearson": ("Pearson's correlation", "pearson"),
+}
 
 
-def metric_table(study: Study, metric: str, name: str, title: str) -> Table:
-    columns = [*study["domains"], "average"]
-    caption = f"In percent. {_INTERVALS}"
-    if is_gcdc(study) and metric in ("accuracy", "f1_weighted"):
-        caption += " Under each is the figure of Guz et al. (2020), and this run's difference."
-    if study["inputs"]["corpus"]["constructed_labels"]:
-        caption += " A demonstration, with constructed labels."
-    table = Table(name, title, caption, ["Model", *_FLAGS, *study["domains"], "Average"])
-    for row in study["rows"].values():
-        variant = row["variant"] or {}
-        marks = ["✓" if variant.get(flag) else "" for flag in _FLAGS.values()]
-        if marks[0] and not marks[3] and (variant["parseq"] or variant["family"] == "extended"):
-            marks[3] = "*"
-        label = re.sub(r" T(\+\w+)*", "", row["title"])  # the flags have columns of their own
-        table.add(label, *marks, *(_cell(study, row, metric, domain) for domain in columns))
+def class_metric_tables(study: Study) -> Iterator[Table]:
+    """The paper's layout: a column for each domain, and their average."""
+    for metric in METRICS.values():
+        if not metric.table or not any(row.cell(metric.name) for row in study.rows.values()):
+            continue
+        caption = f"In percent. {_INTERVALS} * has the text through ParSeq or an encoder."
+        if any(
+            published_figure(study, row, metric.name, d)
+            for row in study.rows.values()
+            for d in study.domains
+        ):
+            caption += " Under each is the figure of Guz et al. (2020), and this run's difference."
+        if study.inputs.corpus.constructed_labels:
+            caption += " A demonstration, with constructed labels."
+        title = _PAPERS_TITLES.get(metric.table, "") + metric.heading
+        header = ["Model", *_MARKS, *study.domains, "Average"]
+        table = Table(metric.table, title, caption, header, layout="average")
+        for row in study.rows.values():
+            cells = (_paper_cell(study, row, metric, d) for d in (*study.domains, "average"))
+            table.add(*_named_with_marks(row), *cells)
+        yield table
+
+
+def _named_with_marks(row: RowResult) -> list[Cell | str]:
+    variant = row.variant
+    marks = ["✓" if variant and getattr(variant, flag) else "" for flag in _MARKS.values()]
+    if not variant or not variant.tree:
+        return [row.title, *marks]
+    if not variant.edus and (variant.parseq or family_of(variant).reads_text):
+        marks[-1] = "*"
+    # The flags have columns of their own, which a narrow page hides.
+    return [Cell(re.sub(r" T(\+\w+)*", "", row.title), narrow=row.title), *marks]
+
+
+def _paper_cell(study: Study, row: RowResult, metric: Metric, domain: str) -> Cell:
+    if not (cell := row.cell(metric.name, domain)):
+        return Cell("" if row.cells else "diverged")
+    joint, seeds = bracketed(cell.interval, metric), ""
+    if cell.seed_margin is not None:
+        seeds = f"±{cell.seed_margin:.2f}"
+    if not is_gcdc(study):
+        return Cell(f"{cell.mean:.2f}", "", tuple(filter(None, (joint, seeds))), cell.best)
+    notes = [joint]  # beside the paper's figures, ± stands where the paper has it
+    if (published := published_figure(study, row, metric.name, domain)) is not None:
+        notes.append(f"paper {published:.2f} ({cell.mean - published:+.2f})")
+    return Cell(f"{cell.mean:.2f}", seeds, tuple(notes), cell.best)
+
+
+def _cell(cell: Estimate | None, metric: Metric) -> Cell:
+    if cell is None:
+        return Cell("")
+    return Cell(
+        number(cell.mean, metric), notes=(bracketed(cell.interval, metric),), bold=cell.best
+    )
+
+
+def score_tables(study: Study) -> Iterator[Table]:
+    """Metrics of continuous scores: a table for each correlation, and one for the rest."""
+    rows = [row for _, row in best_first(study, METRICS[study.lead])] + [*study.references.values()]
+    rest = [m for m in METRICS.values() if not m.table and any(row.cell(m.name) for row in rows)]
+    rest.sort(key=lambda metric: metric.name != study.lead)
+    caption = "Brackets hold the 95% interval. Bold is significantly better than every other model."
+    if "system" in study.references:
+        caption += " The system alone gives each text its system's mean rating among these texts."
+    for name, (title, prefix) in {**_SCORE_TABLES, "other_metrics": ("Other metrics", "")}.items():
+        metrics = [metric for metric in rest if metric.name.startswith(prefix)]
+        rest = [metric for metric in rest if metric not in metrics]
+        headings = [m.title[len(prefix) :].strip().capitalize() or "Pooled" for m in metrics]
+        table = Table(name, title, caption, ["Model", *headings])
+        for row in rows:
+            if any(row.cell(metric.name) for metric in metrics):
+                table.add(row.title, *(_cell(row.cell(m.name), m) for m in metrics))
+        if table.rows:
+            yield table
+
+
+def domain_table(study: Study) -> Table:
+    """For ratings on a scale; the paper's tables do this for classes."""
+    metric = METRICS["spearman"]
+    header = ["Model", *study.domains, "All"]
+    table = Table("by_domain", "Spearman by domain", _INTERVALS, header, layout="all")
+    for _, row in best_first(study, metric):
+        if len(study.domains) > 1 and row.cell(metric.name):
+            table.add(
+                row.title,
+                *(_cell(row.cell(metric.name, d), metric) for d in (*study.domains, "average")),
+            )
     return table
 
 
-def _cell(study: Study, row: Mapping[str, Any], metric: str, domain: str) -> Cell:
-    if not row["cells"]:
-        return Cell("diverged")
-    cell = row["cells"][domain][metric]
-    notes = ["[{:.1f}, {:.1f}]".format(*cell["interval"])]
-    if (published := published_figure(study, row, metric, domain)) is not None:
-        notes.append(f"paper {published:.2f} ({cell['mean'] - published:+.2f})")
-    margin = "" if cell["seed_margin"] is None else f"±{cell['seed_margin']:.2f}"
-    return Cell(f"{cell['mean']:.2f}", margin, tuple(notes), cell["best"])
+def transfer_tables(study: Study) -> Iterator[Table]:
+    metric = METRICS[study.transfer_metric]
+    caption = f"{metric.heading} on each domain's test split, with its 95% interval."
+    for name, row in study.rows.items():
+        if row.variant and any(row.transfer.values()):
+            header = ["Trained on", *(f"Tested on {domain}" for domain in study.domains)]
+            table = Table(f"transfer_{name}", f"Transfer of {row.title}", caption, header)
+            for source, cells in row.transfer.items():
+                table.add(source, *(_cell(cells.get(domain), metric) for domain in study.domains))
+            yield table
 
 
 def comparison_tables(study: Study) -> Iterator[Table]:
     caption = (
-        "Differences in the average over domains, in points. Intervals and two-sided p-values "
-        "resample seeds and documents; Holm's correction is over this table's rows."
+        "Each effect is the first model's figure less the second's. Intervals and two-sided "
+        "p-values cover seeds and documents; Holm's correction is over this table's rows."
     )
     header = ["Question", "Effect", "95% interval", "p", "Holm p", "Verdict"]
-    for group, title in _GROUPS.items():
-        table = Table(f"comparisons_{group}", title, caption, header, text_columns=(0, 5))
-        for result in study["comparisons"]:
-            if result["group"] == group:
+    groups = dict.fromkeys([*_GROUPS, *(result.group for result in study.comparisons)])
+    for group in groups:
+        name = "comparisons_" + re.sub(r"\W+", "_", group)
+        table = Table(
+            name, _GROUPS.get(group, group), caption, header, text_columns=(0, 5), layout="cards"
+        )
+        for result in study.comparisons:
+            metric = METRICS[result.metric]
+            if result.group == group and (
+                group not in (BEST, ALL_PAIRS) or metric.name == study.lead
+            ):
                 table.add(
-                    result["question"],
-                    Cell(f"{result['effect']:+.2f}", bold=result["significant"]),
-                    "[{:+.1f}, {:+.1f}]".format(*result["interval"]),
-                    f"{result['p']:.3f}",
-                    f"{result['p_holm']:.3f}",
-                    result["verdict"],
+                    result.question,
+                    Cell(f"{result.effect:+.{max(2, metric.digits)}f}", bold=result.significant),
+                    bracketed(result.interval, metric, signed=True) if result.interval else "",
+                    *("" if p is None else f"{p:.3f}" for p in (result.p, result.p_holm)),
+                    result.verdict,
                 )
         if table.rows:
             yield table
@@ -78,33 +169,68 @@ def class_table(study: Study) -> Table:
     header = [f"{name.title()} {short}" for name in LABEL_NAMES for short in measures.values()]
     caption = "Precision, recall and F1 in percent, over all domains together; means over seeds."
     table = Table("classes", "By class", caption, ["Model", *header])
-    for row in study["rows"].values():
-        if row["cells"]:
+    for row in study.rows.values():
+        if row.classes:
+            scores = dict(row.classes)
             table.add(
-                row["title"], *(f"{row['classes'][m][c]:.1f}" for c in range(3) for m in measures)
+                row.title, *(f"{scores[m][label]:.1f}" for label in range(3) for m in measures)
             )
     return table
 
 
 def model_table(study: Study) -> Table:
+    metric = METRICS[study.lead]
     header = ["Model", "Variant", "Parameters", "Runs", "Diverged", "Lowest", "Median", "Highest"]
-    caption = "Trainable parameters in use, and the spread of average accuracy over seeds."
+    caption = f"Trainable parameters in use, and the spread of {metric.title} over seeds."
     table = Table("models", "Models", caption, header, text_columns=(0, 1))
-    for name, row in study["rows"].items():
-        if row["variant"]:
-            spread = [f"{value:.2f}" for value in row.get("seed_quantiles", [])[::2]] or [""] * 3
-            counts = row["parameters"], row["seeds"], len(row["diverged_seeds"])
-            table.add(row["title"], name, *(f"{count:,}" for count in counts), *spread)
+    for name, row in study.rows.items():
+        if row.variant:
+            spread = [f"{value:.{max(2, metric.digits)}f}" for value in row.seed_quantiles[::2]]
+            counts = row.parameters, row.seeds, len(row.diverged_seeds)
+            shown = ("" if count is None else f"{count:,}" for count in counts)
+            table.add(row.title, name, *shown, *spread or [""] * 3)
     return table
 
 
-def long_table(study: Study) -> Table:
-    """Every figure unrounded, one a row, for further analysis."""
+def probe_table(results: Mapping[str, Mapping[str, ProbeResult]]) -> Table:
+    """`results` is by model, and then by probe."""
+    caption = (
+        "For damage: how often the original scores higher, in percent, where chance is 50. For "
+        "controls: the mean size of the change, in standard deviations of the scores; 0 is best."
+    )
+    table = Table("probes", "Probes", caption, ["Probe", "Pairs", *results])
+    for probe, title in (PROBES | CONTROLS).items():
+        found = [of_model.get(probe) for of_model in results.values()]
+        if any(found):
+            pairs = max(result.pairs for result in found if result)
+            label = title if probe in PROBES else f"Control: {title.lower()}"
+            table.add(label, str(pairs), *(_probe_cell(probe, result) for result in found))
+    return table
+
+
+def _probe_cell(probe: str, result: ProbeResult | None) -> Cell:
+    if result and probe in PROBES:
+        interval = "[{:.0f}, {:.0f}]".format(*(100 * end for end in result.interval))
+        return Cell(f"{100 * result.preferred:.1f}", notes=(interval,))
+    return Cell("" if not result or result.change is None else f"{result.change:.2f}")
+
+
+def long_tables(study: Study) -> Iterator[Table]:
+    """Every figure unrounded, one on each row, for further analysis."""
+
+    def exact(*values: float | None) -> list[str]:
+        return ["" if value is None else repr(value) for value in values]
+
     header = ["variant", "domain", "metric", "mean", "seed_margin", "joint_low", "joint_high"]
-    table = Table("all_metrics", "All metrics", "In percent.", header)
-    for name, row in study["rows"].items():
-        for domain, cells in (row["cells"] or {}).items():
+    table = Table("all_metrics", "All metrics", "", header)
+    for name, row in study.rows.items():
+        for domain, cells in (row.cells or {}).items():
             for metric, cell in cells.items():
-                values = cell["mean"], cell["seed_margin"], *cell["interval"]
-                table.add(name, domain, metric, *("" if v is None else repr(v) for v in values))
-    return table
+                table.add(name, domain, metric, *exact(cell.mean, cell.seed_margin, *cell.interval))
+    yield table
+    header = ["table", "first", "second", "metric", "effect", "low", "high", "p", "p_holm"]
+    table = Table("all_comparisons", "All comparisons", "", header)
+    for r in study.comparisons:
+        figures = exact(r.effect, *r.interval or (None, None), r.p, r.p_holm)
+        table.add(r.group, r.first, r.second, r.metric, *figures)
+    yield table

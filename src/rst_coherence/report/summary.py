@@ -1,63 +1,117 @@
 """The study in brief: the table and the cautions printed at the end of a run."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
 
 from rst_coherence.corpus.document import LABEL_NAMES
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.results import RowResult, Study
+from rst_coherence.report.wording import best_first, listed, number, with_interval
+
+_FEW_GROUPS = 20
 
 
-def summary_rows(study: Mapping[str, Any]) -> list[list[str]]:
-    """Accuracy by domain, then the average's accuracy and F1. The header is first."""
-    rows = [["Model", *study["domains"], "Average", "F1 wtd", "F1 macro"]]
-    for row in study["rows"].values():
-        if cells := row["cells"]:
-            average, margin = cells["average"], cells["average"]["accuracy"]["seed_margin"]
-            rows.append(
-                [
-                    row["title"],
-                    *(f"{cells[domain]['accuracy']['mean']:.1f}" for domain in study["domains"]),
-                    f"{average['accuracy']['mean']:.1f}"
-                    + ("" if margin is None else f" ±{margin:.1f}"),
-                    *(f"{average[metric]['mean']:.1f}" for metric in ("f1_weighted", "f1_macro")),
-                ]
-            )
-        else:
-            rows.append([row["title"], *["diverged"] * (len(rows[0]) - 1)])
-    return rows
+def summary_rows(study: Study) -> list[list[str]]:
+    """The header, and then the rows, best first. Brackets hold the joint interval."""
+    lead = METRICS[study.lead]
+    if lead.of_classes:
+        columns = [(lead, domain, domain) for domain in study.domains]
+        columns += [(lead, "average", "Average [95%]")]
+        columns += [
+            (METRICS[name], "average", METRICS[name].heading)
+            for name in ("f1_weighted", "f1_macro")
+        ]
+    else:
+        others = [m for m in METRICS.values() if m.for_dvc and not m.of_classes and m is not lead]
+        columns = [(lead, "average", f"{lead.heading} [95%]")]
+        columns += [(m, "average", m.heading) for m in (*others, METRICS["kendall"])]
+    rows = [row for _, row in best_first(study, lead)]
+    rows += [] if lead.of_classes else study.references.values()
+    columns = [
+        column for column in columns if any(row.cell(column[0].name, column[1]) for row in rows)
+    ]
+    lines = [["Model", *(heading for _, _, heading in columns)]]
+    for row in rows:
+        cells = []
+        for metric, domain, _ in columns:
+            if not (cell := row.cell(metric.name, domain)):
+                cells.append("" if row.cells else "diverged")
+            elif metric is lead and domain == "average":
+                cells.append(with_interval(cell, metric))
+            else:
+                cells.append(number(cell.mean, metric))
+        if any(cells) or row.variant or study.evaluation == "table":
+            lines.append([row.title, *cells])
+    return lines
 
 
-def sources(study: Mapping[str, Any]) -> str:
-    inputs = study["inputs"]
-    return (
-        f"Corpus: {inputs['corpus']['name']}. Parser: {inputs['parser']['backend']}. "
-        f"Word vectors: {inputs['vectors']['name']}. Encoder: {inputs['encoder']['name']}."
-    )
+def print_rows(title: str, lines: list[list[str]]) -> None:
+    header, *rows = [["".join(filter(str.isprintable, cell)) for cell in line] for line in lines]
+    table = Table(title=title, box=box.SIMPLE_HEAD)
+    for index, name in enumerate(header):
+        table.add_column(name, justify="right" if index else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    width = sum(max(map(len, column)) + 3 for column in zip(header, *rows, strict=True)) + 2
+    Console(markup=False, highlight=False, emoji=False, width=max(width, 80)).print(table)
 
 
-def cautions(study: Mapping[str, Any]) -> list[str]:
-    notes = []
-    if study["inputs"]["corpus"]["constructed_labels"]:
-        notes.append(
-            "This is a demonstration. Its labels were constructed by shuffling and replacing "
-            "sentences, which is a poor proxy for rated coherence; it says nothing of the "
-            "paper's results."
+def sources(study: Study) -> dict[str, str]:
+    inputs = study.inputs
+    found = {
+        "Corpus": inputs.corpus.name,
+        "Parser": (inputs.parser or {}).get("backend"),
+        "Word vectors": (inputs.vectors or {}).get("name"),
+        "Encoder": (inputs.encoder or {}).get("name"),
+        "Trained on": listed(sorted({row.device for row in study.rows.values()}))
+        if inputs.parser
+        else None,
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def cautions(study: Study) -> list[str]:
+    return [
+        *_about_the_data(study),
+        *_about_the_runs([r for r in study.rows.values() if r.variant]),
+    ]
+
+
+def _about_the_data(study: Study) -> Iterator[str]:
+    corpus = study.inputs.corpus
+    if corpus.constructed_labels:
+        yield (
+            "This is a demonstration. Its labels were constructed by damaging passages, which is a "
+            "poor proxy for rated coherence; it says nothing of the paper's results."
         )
-    models = [row for row in study["rows"].values() if row["variant"]]
+    if corpus.scale.kind == "terciles" and corpus.scale.cuts and study.evaluation != "table":
+        yield (
+            "Where three classes are needed, they are the training split's terciles: ratings up to "
+            "{:.3g}, up to {:.3g}, and above.".format(*corpus.scale.cuts)
+        )
+    if study.groups and study.groups < _FEW_GROUPS:
+        yield f"The evaluated texts come from only {study.groups} groups, so the intervals are rough."
+    if study.evaluation == "cross_validation":
+        yield (
+            "The folds share training documents, which the intervals ignore. For a weak model on "
+            "a small corpus they can be too narrow, so confirm a close result on the test split."
+        )
+
+
+def _about_the_runs(models: list[RowResult]) -> Iterator[str]:
     for row in models:
-        if count := len(row["diverged_seeds"]):
-            total = count + row["seeds"]
-            notes.append(f"{row['title']}: {count} of {total} runs diverged and are left out.")
-    for unused in sorted({tuple(row.get("unused_classes", ())) for row in models} - {()}):
-        titles = ", ".join(
-            r["title"] for r in models if tuple(r.get("unused_classes", ())) == unused
-        )
+        if count := len(row.diverged_seeds):
+            yield f"{row.title}: {count} of {count + row.seeds} runs diverged and are left out."
+    for unused in sorted({tuple(row.unused_classes) for row in models} - {()}):
+        titles = ", ".join(row.title for row in models if tuple(row.unused_classes) == unused)
         classes = " or ".join(LABEL_NAMES[label - 1] for label in unused)
-        notes.append(f"Collapsed, and almost never predicting {classes}: {titles}.")
-    if single := [r["title"] for r in models if r["seeds"] == 1 and not r["variant"]["baseline"]]:
-        who = (
-            "every model"
-            if len(single) > 3 and all(r["seeds"] <= 1 for r in models)
-            else ", ".join(single)
-        )
-        notes.append(f"With one seed, no seed interval exists for {who}.")
-    return notes
+        yield f"Collapsed, and almost never predicting {classes}: {titles}."
+    partly = [row for row in models if row.one_class_seeds and len(row.unused_classes) < 2]
+    if partly:
+        titles = ", ".join(f"{row.title} ({row.one_class_seeds} of {row.seeds})" for row in partly)
+        yield f"Collapsed to one class in some seeds: {titles}."
+    if single := [row.title for row in models if row.seeds == 1 and not row.is_settled]:
+        yield f"With one seed, no seed interval exists and no verdict is given for {listed(single)}."

@@ -4,8 +4,11 @@ import csv
 import io
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from anyascii import anyascii
+
+from rst_coherence.storage.files import write_text
 
 _NUMBER = re.compile(r"[-+]?[\d.]+(?:e-\d+)?")
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|&~$!])")
@@ -34,6 +37,7 @@ class Cell:
     margin: str = ""
     notes: tuple[str, ...] = ()
     bold: bool = False
+    narrow: str = ""  # what a narrow page shows in place of the text
 
     def plain(self) -> str:
         return " ".join(filter(None, (self.text, self.margin, *self.notes)))
@@ -47,6 +51,12 @@ class Table:
     header: list[str]
     rows: list[list[Cell]] = field(default_factory=list)
     text_columns: tuple[int, ...] = (0,)
+    layout: str = ""  # its class in page.css, which says what stays in view on a narrow page
+
+    def write(self, folder: Path) -> None:
+        forms = {"csv": self.to_csv(), "md": self.to_markdown(), "tex": self.to_latex()}
+        for suffix, text in forms.items():
+            write_text(folder / f"{self.name}.{suffix}", text)
 
     def add(self, *cells: Cell | str) -> None:
         self.rows.append([Cell(cell) if isinstance(cell, str) else cell for cell in cells])

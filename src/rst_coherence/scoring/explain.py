@@ -1,5 +1,6 @@
-"""Which passages lower a text's score: each is taken out in turn, and the rest is scored again."""
+"""A page that shows a text as typed, the passages that cost it most, and its tree."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,64 +8,93 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from rst_coherence.corpus.document import LABEL_NAMES, Document
-from rst_coherence.parsers.interface import Failure
+from rst_coherence.corpus.settings import Paragraphs
+from rst_coherence.errors import InputError
+from rst_coherence.parsers.api import parse
 from rst_coherence.scoring.card import CONSTRUCTED
-from rst_coherence.scoring.rater import Rater, Score
-from rst_coherence.trees.svg import write_svg
+from rst_coherence.scoring.gauge import score_html
+from rst_coherence.scoring.score import Rater, Score
+from rst_coherence.scoring.scorer import plain_scores
+from rst_coherence.text.structure import sentence_spans
+from rst_coherence.trees.outline import TREE_CSS, TREE_KEY, tree_html
 
 _MAX_PASSAGES = 30  # each costs a parse, so a long text's sentences are grouped
-_SHOWN = 3
+_LOW_FITS = (0.15, 0.3)  # below these a sentence is marked strongly, and mildly
+_LARGE_GAINS = (0.25, 0.12)  # likewise, as shares of the scale
 
 
 @dataclass(frozen=True)
 class Passage:
-    """`gain` is how much the expected class rises without it, allowing for the lost length."""
+    """`harm` orders passages, and `level` is 2 for a strong mark, 1 for a mild one, or 0."""
 
     start: int
     end: int
-    gain: float
+    figure: float  # its fit, or the text's score without it
+    harm: float
+    level: int
 
 
-def passage_gains(rater: Rater, document: Document, score: Score) -> list[Passage]:
-    sentences, text = document.sentences, document.text
+def judge_passages(
+    rater: Rater, text: str, score: Score, paragraphs: Paragraphs | None = None
+) -> list[Passage]:
+    if score.sentences is not None:
+        fits = score.sentences if len(score.sentences) > 1 else ()
+        return [
+            Passage(s.start, s.end, s.fit, -s.fit, sum(s.fit < low for low in _LOW_FITS))
+            for s in fits
+        ]
+    sentences = [span for paragraph in sentence_spans(text) for span in paragraph]
     if len(sentences) < 2:
         return []
     groups = np.array_split(range(len(sentences)), min(len(sentences), _MAX_PASSAGES))
-    spans = [(sentences[group[0]].start, sentences[group[-1]].end) for group in groups]
-    shortened = rater.prepare([text[:start] + text[end:].lstrip(" ") for start, end in spans])
-    usable = {s: d for s, d in zip(spans, shortened, strict=True) if not isinstance(d, Failure)}
-    if not usable:
+    spans = [(sentences[group[0]][0], sentences[group[-1]][1]) for group in groups]
+    shortened = [text[:start] + text[end:].lstrip(" ") for start, end in spans]
+    without = np.array(plain_scores(rater, shortened, paragraphs))
+    if np.isnan(without).all():
         return []
-    gains = np.array([rest.expected for rest in rater.rate(list(usable.values()))]) - score.expected
     # A model that rewards length loses by every cut, which would hide the passages that harm.
-    lengths = np.array([end - start for start, end in usable])
-    gains -= min(np.median(gains / lengths), 0) * lengths
-    return [Passage(*span, gain) for span, gain in zip(usable, gains.tolist(), strict=True)]
+    gains, lengths = without - score.score, np.diff(spans)[:, 0]
+    harms = gains - min(np.nanmedian(gains / lengths), 0) * lengths
+    bars = np.array(_LARGE_GAINS) * (score.scale[1] - score.scale[0])
+    return [
+        Passage(*span, rest, harm, int((harm > bars).sum()) if rest > score.score else 0)
+        for span, rest, harm in zip(spans, without.tolist(), harms.tolist(), strict=True)
+        if np.isfinite(rest)
+    ]
 
 
-def explanation_page(rater: Rater, rated: Sequence[tuple[str, Document, Score]]) -> str:
+def explanation_page(
+    rater: Rater, rated: Sequence[tuple[str, str, Score]], paragraphs: Paragraphs | None
+) -> str:
+    """`rated` has each text's name, the text and its score."""
     sections = []
-    for name, document, score in rated:
-        passages = sorted(passage_gains(rater, document, score), key=lambda p: -p.gain)
-        worst = [passage for passage in passages[:_SHOWN] if passage.gain > 0]
-        pieces: list[tuple[str, int | None]] = []
-        cursor = 0
-        for passage in sorted(worst, key=lambda p: p.start):
-            pieces.append((document.text[cursor : passage.start], None))
-            pieces.append((document.text[passage.start : passage.end], worst.index(passage) + 1))
-            cursor = passage.end
-        pieces.append((document.text[cursor:], None))
+    for number, (name, text, score) in enumerate(rated):
+        passages, anchor = judge_passages(rater, text, score, paragraphs), f"text{number}"
+        try:
+            tree = parse(text)
+        except InputError:  # it is too long for the parser, but not for the scorer
+            tree = None
+        ends = [edu.end or 0 for edu in tree.edus] if tree else []
+        links = {p: f"#{anchor}-{bisect_right(ends, p.start)}" for p in passages}
+        gaps = zip(
+            [0, *(p.end for p in passages)], [*(p.start for p in passages), None], strict=True
+        )
+        sentences = sum(map(len, sentence_spans(text)))
         sections.append(
             {
                 "name": name,
+                "text": text,
                 "score": score,
-                "pieces": pieces,
-                "worst": [(document.text[p.start : p.end], p.gain) for p in worst],
-                "tree": write_svg(document.tree),
+                "gauge": score_html(score),
+                "passages": passages,
+                "gaps": [text[start:end] for start, end in gaps],
+                "marked": sorted((p for p in passages if p.level), key=lambda p: -p.harm),
+                "links": links,
+                "is_grouped": score.sentences is None and sentences > _MAX_PASSAGES,
+                "tree": tree and tree_html(tree, anchor),
             }
         )
     source = Path(__file__).with_name("explanation.html").read_text("utf-8")
     page = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
-    constructed = any(score.constructed_labels for _, _, score in rated)
-    return page.render(sections=sections, names=LABEL_NAMES, notice=CONSTRUCTED * constructed)
+    notice = CONSTRUCTED if any(score.constructed_labels for _, _, score in rated) else ""
+    return page.render(sections=sections, notice=notice, tree_css=TREE_CSS, tree_key=TREE_KEY)

@@ -27,6 +27,7 @@ from rst_coherence.parsers.interface import (
 )
 from rst_coherence.scoring.bundle import CODE, read_bundle, scoring_code
 from rst_coherence.scoring.calibration import with_temperature
+from rst_coherence.scoring.card import CONSTRUCTED
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.inputs import open_inputs
 from rst_coherence.scoring.score import TOO_LONG, Score
@@ -45,7 +46,9 @@ class ExportedRater:
         self._folder = folder
         self.manifest, self._members = read_bundle(folder)
         manifest, self._backend = self.manifest, backend_of(self.manifest.parser)
-        self.scale = manifest.corpus.scale.low, manifest.corpus.scale.high
+        self.note = CONSTRUCTED if manifest.corpus.constructed_labels else None
+        self.training_note = f"It was trained on the training split of {manifest.corpus.name}."
+        self._scale = manifest.corpus.scale.low, manifest.corpus.scale.high
         self.text_column, self.id_column = manifest.text_column, manifest.id_column
         if not self._backend.reads_the_text:
             raise InputError(
@@ -109,7 +112,12 @@ class ExportedRater:
         constructed = self.manifest.corpus.constructed_labels
         return [
             Score(
-                int(row.argmax()) + 1, tuple(row.tolist()), constructed, score, _warnings(document)
+                int(row.argmax()) + 1,
+                tuple(row.tolist()),
+                constructed,
+                score,
+                self._scale,
+                _warnings(document),
             )
             for document, row, score in zip(
                 documents,

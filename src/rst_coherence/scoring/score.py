@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Protocol
 
 from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
@@ -23,7 +24,7 @@ class SentenceFit:
 class Score:
     """`label` is 1 (incoherent), 2 (neutral) or 3 (coherent); `probabilities` is in that order.
 
-    `score` is continuous, and higher is better. The shipped scorer also gives `sentences`, and
+    `score` is on `scale`, and higher is better. The shipped scorer also gives `sentences`, and
     `percentile`: the share of rated texts that it scores lower.
     """
 
@@ -31,6 +32,7 @@ class Score:
     probabilities: tuple[float, ...]
     constructed_labels: bool
     score: float = float("nan")
+    scale: tuple[float, float] = (1, 3)
     warnings: tuple[str, ...] = ()
     percentile: float | None = None
     sentences: tuple[SentenceFit, ...] | None = None
@@ -41,15 +43,15 @@ class Score:
         return sum(label * share for label, share in enumerate(self.probabilities, 1))
 
     def _repr_html_(self) -> str:
-        from importlib import import_module
-
+        # By name, because the drawing imports this module.
         return str(import_module("rst_coherence.scoring.gauge").score_html(self))
 
 
 class Rater(Protocol):
     """The shipped scorer, or an exported model."""
 
-    scale: tuple[float, float]
+    note: str | None  # what anyone who uses it must be told
+    training_note: str  # what it was trained and chosen on, for anyone who measures it
     text_column: str
     id_column: str | None
 

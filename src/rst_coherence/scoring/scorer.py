@@ -1,6 +1,7 @@
 """Rating new texts from Python."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -26,6 +27,14 @@ def open_rater(model: str | PathLike[str], trust_code: bool = False) -> Rater:
     from rst_coherence.scoring.exported import ExportedRater
 
     return ExportedRater(path, trust_code)
+
+
+def plain_scores(
+    rater: Rater, texts: Sequence[str], paragraphs: Paragraphs | None = None
+) -> list[float]:
+    """NaN for a text that cannot be scored."""
+    results = rater.rate(texts, paragraphs)
+    return [math.nan if isinstance(result, Failure) else result.score for result in results]
 
 
 class Scorer:

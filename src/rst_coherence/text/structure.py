@@ -6,12 +6,14 @@ from rst_coherence.text import sentences
 from rst_coherence.text.lines import Span, without_reply_marks
 from rst_coherence.text.settings import Splitter
 
+_LINE = re.compile(r"\S.*")
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 
 
-def paragraph_spans(text: str) -> list[Span]:
+def paragraph_spans(text: str, by_line: bool = False) -> list[Span]:
     """Blocks separated by blank lines, without the white space around them."""
-    return [(m.start(), m.start() + len(m.group().rstrip())) for m in _PARAGRAPH.finditer(text)]
+    blocks = (_LINE if by_line else _PARAGRAPH).finditer(text)
+    return [(block.start(), block.start() + len(block[0].rstrip())) for block in blocks]
 
 
 def as_read(text: str, splitter: Splitter) -> str:
@@ -19,10 +21,12 @@ def as_read(text: str, splitter: Splitter) -> str:
     return text if splitter == "punkt" else without_reply_marks(text)
 
 
-def sentence_spans(text: str, splitter: Splitter = "learned") -> list[list[Span]]:
-    """The sentences of each paragraph."""
+def sentence_spans(
+    text: str, splitter: Splitter = "learned", by_line: bool = False
+) -> list[list[Span]]:
+    """The sentences of each paragraph. With `by_line`, each line is a paragraph."""
     visible, paragraphs = as_read(text, splitter), []
-    for start, end in paragraph_spans(visible):
+    for start, end in paragraph_spans(visible, by_line):
         if splitter == "punkt":
             from rst_coherence.text import punkt  # NLTK takes a second to import
 

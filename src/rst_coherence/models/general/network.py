@@ -15,6 +15,7 @@ from rst_coherence.storage.section import Section
 FAULTS = ("foreign", "break", "repeat", "garbled")
 WINDOW_PIECES = 400
 _HIDDEN = 128
+_PRIOR_LOGITS = (-3.2, -0.7, -4.2, -3.6, 0)
 
 Window = Sequence[Sequence[int]]  # each sentence's word pieces
 
@@ -39,9 +40,19 @@ class SentenceJudge(nn.Module):
         super().__init__()
         self._first, self._last = markers
         self.encoder = AdaptedEncoder(backbone, rank)
-        self.project = nn.Linear(backbone.size, 2 * _HIDDEN)
+        self.own, self.topic = (nn.Linear(backbone.size, _HIDDEN) for _ in range(2))
         self.hidden = nn.Linear(5 * _HIDDEN, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, len(FAULTS) + 1)
+        self.moments = nn.Buffer(
+            torch.stack([torch.zeros(backbone.size), torch.ones(backbone.size)])
+        )
+
+    @torch.no_grad()
+    def prepare(self, windows: Sequence[Window]) -> None:
+        """Before training: the encoder's states share a large mean, which would drown the rest."""
+        states = torch.cat([reading.states for reading in self(windows)])
+        self.moments.copy_(torch.stack([states.mean(0), states.std(0).clamp(min=1e-3)]))
+        self.output.bias.copy_(torch.tensor(_PRIOR_LOGITS))
 
     def forward(self, windows: Sequence[Window]) -> list[Reading]:
         sequences = [
@@ -57,9 +68,9 @@ class SentenceJudge(nn.Module):
 
     def _read(self, rows: Tensor, lengths: list[int]) -> Reading:
         states = torch.stack([part.mean(0) for part in rows.split(lengths)])
-        own, _ = self.project(states).chunk(2, 1)
+        states = (states - self.moments[0]) / self.moments[1]
         # Topics are compared apart from what all of the window's sentences share.
-        _, topics = self.project(states - states.mean(0)).chunk(2, 1)
+        own, topics = self.own(states), self.topic(states - states.mean(0))
         before, after = F.pad(topics, (0, 0, 1, -1)), F.pad(topics, (0, 0, -1, 1))
         parts = [own, topics * before, topics * after, before * after, topics * topics]
         return Reading(states, self.output(F.gelu(self.hidden(torch.cat(parts, 1)))))

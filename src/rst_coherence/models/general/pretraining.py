@@ -12,13 +12,13 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from rst_coherence.compute.workers import default_workers
-from rst_coherence.models.general.damage import UNKNOWN, as_written, damaged, fault_labels
+from rst_coherence.models.general.damage import UNKNOWN, Line, as_written, damaged, fault_labels
 from rst_coherence.models.general.network import SentenceJudge
 from rst_coherence.models.general.prose import Library
 from rst_coherence.storage.files import replacing
 
 _PASSAGES_PER_STEP, _DAMAGED_PER_PASSAGE = 4, 2
-_LEARNING_RATE, _WARM_UP_STEPS, _DECAY_SHARE = 7e-4, 30, 0.4
+_LEARNING_RATE, _WARM_UP_STEPS, _DECAY_SHARE = 4e-4, 30, 0.5
 _FAULT_WEIGHTS = (2.0, 2.0, 1.0, 1.0)
 _STEPS_PER_CHECKPOINT = 25
 _MAX_PIECES = 500
@@ -34,7 +34,11 @@ def pretrain(
 ) -> None:
     parameters = list(judge.parameters())
     optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    done = _restore(judge, optimiser, checkpoint) if checkpoint.exists() else 0
+    if checkpoint.exists():
+        done = _restore(judge, optimiser, checkpoint)
+    else:
+        done, rng = 0, random.Random(-1)
+        judge.prepare([_pieces(tokenizer, as_written(library.passage(rng))) for _ in range(24)])
 
     def learn(number: int) -> tuple[float, tuple[Tensor, ...]]:
         loss = passage_loss(judge, tokenizer, library, random.Random(number))
@@ -64,10 +68,7 @@ def passage_loss(
         passage = library.passage(rng)
         versions = [as_written(passage)]
         versions += [damaged(passage, library, rng) for _ in range(_DAMAGED_PER_PASSAGE)]
-        windows = [
-            [tokenizer.encode(f" {line.text}", add_special_tokens=False).ids for line in lines]
-            for lines in versions
-        ]
+        windows = [_pieces(tokenizer, lines) for lines in versions]
         if all(all(window) and sum(map(len, window)) <= _MAX_PIECES for window in windows):
             break
     outputs = [reading.outputs for reading in judge(windows)]
@@ -80,10 +81,13 @@ def passage_loss(
     return 2 * faults + 0.5 * F.softplus(-leads).mean()
 
 
+def _pieces(tokenizer: Any, lines: list[Line]) -> list[list[int]]:
+    return [tokenizer.encode(f" {line.text}", add_special_tokens=False).ids for line in lines]
+
+
 def _keep(judge: SentenceJudge, optimiser: torch.optim.Optimizer, path: Path) -> None:
-    tensors = {}
+    tensors = {f"weights/{name}": value for name, value in judge.state_dict().items()}
     for name, parameter in judge.named_parameters():
-        tensors[f"weights/{name}"] = parameter.detach()
         tensors |= {f"{key}/{name}": value for key, value in optimiser.state[parameter].items()}
     with replacing(path) as temporary:
         temporary.write_bytes(save(tensors))

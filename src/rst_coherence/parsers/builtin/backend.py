@@ -46,12 +46,16 @@ class BuiltinParser:
         return [self._parse_or_fail(request.text) for request in requests]
 
     def parse_text(
-        self, text: str, edu_offsets: Sequence[int] | None = None, by_sentence: bool = False
+        self,
+        text: str,
+        edu_offsets: Sequence[int] | None = None,
+        by_sentence: bool = False,
+        by_line: bool = False,
     ) -> Tree:
         from rst_coherence.parsers.builtin.tokens import tokenise
 
         # First, so that a refusal is quick. A user's own EDU may hold nothing but a reply mark.
-        tokens = tokenise(text, self._splitter, keep_marks=edu_offsets is not None)
+        tokens = tokenise(text, self._splitter, edu_offsets is not None, by_line)
         if by_sentence:
             edu_offsets = tokens.sentence_starts
         from rst_coherence.parsers.builtin.model import build_tree

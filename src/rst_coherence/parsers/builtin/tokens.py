@@ -43,7 +43,9 @@ class TooLongError(InputError):
     """A text past the parser's limit."""
 
 
-def tokenise(typed: str, splitter: Splitter = "learned", keep_marks: bool = False) -> Tokens:
+def tokenise(
+    typed: str, splitter: Splitter = "learned", keep_marks: bool = False, by_line: bool = False
+) -> Tokens:
     text = typed if keep_marks else as_read(typed, splitter)
     matches = [
         match for _, match in zip(range(MAX_TOKENS + 1), _TOKEN.finditer(text), strict=False)
@@ -58,7 +60,7 @@ def tokenise(typed: str, splitter: Splitter = "learned", keep_marks: bool = Fals
     starts = np.array([match.start() for match in matches])
     spaced = np.array([start == 0 or text[start - 1].isspace() for start in starts])
     boundaries = np.full(len(words) + 1, INSIDE)
-    for paragraph in sentence_spans(typed, splitter):
+    for paragraph in sentence_spans(typed, splitter, by_line):
         first_tokens = np.searchsorted(starts, [start for start, _ in paragraph])
         boundaries[first_tokens] = SENTENCE
         boundaries[first_tokens[:1]] = PARAGRAPH

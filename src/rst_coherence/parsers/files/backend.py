@@ -10,7 +10,7 @@ from rst_coherence.parsers.settings import FilesSettings, ParserSettings
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import file_sha256
 from rst_coherence.storage.section import NO_PATH
-from rst_coherence.trees.formats import read_tree
+from rst_coherence.trees.reading import TREE_SUFFIXES, read_tree
 from rst_coherence.trees.relations import UnknownRelationError
 from rst_coherence.trees.tree import Tree, TreeError
 
@@ -72,7 +72,7 @@ def _tree_files(settings: FilesSettings) -> dict[str, list[Path]]:
     for path in sorted(Path(settings.path).rglob("*")) if settings.path != NO_PATH else []:
         if path.name.startswith("F") and path.name.endswith("_tree.txt"):
             files[path.name[1:].removesuffix("_tree.txt")].append(path)
-        elif path.suffix.lower() in (".dis", ".rs3", ".rs4"):
+        elif path.suffix.lower() in TREE_SUFFIXES and path.suffix.lower() != ".json":
             files[path.stem].append(path)
     if not files:
         raise InputError(

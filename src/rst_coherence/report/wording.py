@@ -1,0 +1,39 @@
+"""Figures as the report and the terminal print them."""
+
+from rst_coherence.evaluation.metrics import Metric
+from rst_coherence.evaluation.results import Estimate, RowResult, Study
+
+PROTOCOLS = {
+    "test": "test documents",
+    "dev": "dev documents",
+    "cross_validation": "training documents, by 5-fold cross-validation",
+    "leave_one_domain_out": "test documents, each by a model that never saw its domain",
+    "transfer": "test documents, each by a model of its own domain",
+    "table": "texts",
+}
+
+
+def number(value: float, metric: Metric, signed: bool = False) -> str:
+    return f"{round(value, metric.digits) + 0.0:{'+' if signed else ''}.{metric.digits}f}"
+
+
+def bracketed(interval: tuple[float, float], metric: Metric, signed: bool = False) -> str:
+    return f"[{number(interval[0], metric, signed)}, {number(interval[1], metric, signed)}]"
+
+
+def with_interval(cell: Estimate | None, metric: Metric) -> str:
+    return f"{number(cell.mean, metric)} {bracketed(cell.interval, metric)}" if cell else ""
+
+
+def best_first(study: Study, metric: Metric) -> list[tuple[str, RowResult]]:
+    """Rows that lack the metric come last."""
+
+    def rank(item: tuple[str, RowResult]) -> float:
+        cell = item[1].cell(metric.name)
+        return -float(metric.lead(cell.mean)) if cell else float("inf")
+
+    return sorted(study.rows.items(), key=rank)
+
+
+def listed(names: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, (", ".join(names[:-1]), names[-1])))
