@@ -1,19 +1,17 @@
 """Word vectors from whichever source the settings choose."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from rst_coherence.errors import InputError, SettingsError, UnavailableError
+from rst_coherence.errors import InputError, SettingsError
 from rst_coherence.features.pretrained import MINILM, MINILM_REVISION, encoder_folder
 from rst_coherence.features.vectors.derived import derive_vectors
+from rst_coherence.features.vectors.download import download_glove
 from rst_coherence.features.vectors.glove import check_glove, read_glove
 from rst_coherence.features.vectors.settings import VectorSettings
 from rst_coherence.features.vectors.table import WordVectors
 from rst_coherence.storage.files import file_sha256
 from rst_coherence.storage.section import NO_PATH
-
-GLOVE_REPOSITORY, GLOVE_ARCHIVE = "stanfordnlp/glove", "glove.42B.300d.zip"
 
 
 def lookup_vectors(words: Iterable[str], settings: VectorSettings) -> WordVectors:
@@ -47,7 +45,7 @@ def check_vectors(settings: VectorSettings, fetch: bool = True) -> None:
 
 def glove_file(settings: VectorSettings) -> Path:
     if settings.path == NO_PATH and settings.download:
-        return _download_glove()
+        return download_glove()
     if settings.path == NO_PATH or not Path(settings.path).is_file():
         raise InputError(
             f"There is no GloVe file at {settings.path}. Set vectors.path to glove.42B.300d.txt "
@@ -55,19 +53,3 @@ def glove_file(settings: VectorSettings) -> Path:
             f"{NO_PATH} and set vectors.download to true to fetch the 1.9 GB zip."
         )
     return Path(settings.path)
-
-
-def _download_glove() -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(GLOVE_REPOSITORY, GLOVE_ARCHIVE), str):
-        return Path(cached)
-    try:
-        return Path(hf_hub_download(GLOVE_REPOSITORY, GLOVE_ARCHIVE))
-    except Exception as error:  # the hub client's errors share no narrower base
-        cause = str(error).strip().partition("\n")[0]
-        raise UnavailableError(
-            f"Could not download {GLOVE_ARCHIVE} from huggingface.co ({cause}). Try again, or "
-            "fetch it from https://nlp.stanford.edu/projects/glove/ and set vectors.path."
-        ) from None
