@@ -1,33 +1,42 @@
-"""`dvc repro` as a flow, whose children are the stages that it runs."""
+"""`dvc repro` in this environment, with the exit codes and signals of an ordinary command."""
 
 import os
-import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from prefect import flow
-from prefect.runtime import flow_run
-from prefect.states import Failed
+import psutil
 
-from flows.runtime.connection import ui_address
-from flows.runtime.launch import PARENT_VARIABLE
+from flows.runtime.leases import leases
+from flows.runtime.parent import Parent
+from rst_coherence.compute.exits import was_terminated
+
+_WATCHER_SECONDS = 60
 
 
-@flow(name="study")
-def run(*arguments: str) -> Any:
-    """Run every stage that is out of date."""
-    ui = ui_address(os.environ["PREFECT_API_URL"])
-    print(f"Watch it at {ui}/runs/flow-run/{flow_run.id}", flush=True)
+def run(*arguments: str) -> None:
     # Stages say `python`, which must be this environment's.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = os.environ | {PARENT_VARIABLE: str(flow_run.id), "PATH": path}
-    with subprocess.Popen(
-        [sys.executable, "-m", "dvc", "repro", *arguments], env=environment
-    ) as dvc:
-        try:
-            dvc.wait()
-        except KeyboardInterrupt:
-            dvc.wait()  # the stage got it too, and is clearing up
-            raise
-    return Failed(message="A stage failed.") if dvc.returncode else None
+    command = [sys.executable, "-m", "dvc", "repro", *arguments]
+    dvc = psutil.Popen(command, env=os.environ | {"PATH": path})
+    parent = Parent.of(dvc)
+    try:
+        if dvc.wait():
+            sys.exit(1)
+    except KeyboardInterrupt:
+        if was_terminated():  # Ctrl-C reaches the others by itself
+            _terminate_with_stage(dvc)
+        dvc.wait()
+        raise
+    finally:
+        # A container or a batch job may end with this command, so the run's state is set first.
+        deadline = time.monotonic() + _WATCHER_SECONDS
+        while parent.note in leases()[0] and time.monotonic() < deadline:
+            time.sleep(0.1)
+
+
+def _terminate_with_stage(dvc: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for process in [dvc, *dvc.children()]:
+            process.terminate()

@@ -6,8 +6,14 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class Batch:
+    name: str  # "documents 1–38"
+    chunks: Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
 class Work:
-    """Units still to do. `job(chunk)` gives one result a unit, and `keep` stores each at once.
+    """Units still to do. `job(chunk)` gives one result per unit; `keep` stores each at once.
 
     The job is a picklable library object, since it may run in another process or on a Dask
     worker. With `threads`, it runs on that many threads of this process instead.
@@ -25,6 +31,18 @@ class Work:
     def chunks(self) -> Iterator[Sequence[Any]]:
         for start in range(0, len(self.units), self.chunk_size):
             yield self.units[start : start + self.chunk_size]
+
+    def batches(self, at_most: int) -> list[Batch]:
+        """The chunks in runs of about equal length, numbered on from the units already done."""
+        chunks, batches, first = list(self.chunks()), [], self.already_done + 1
+        count = min(len(chunks), at_most)
+        for index in range(count):
+            chosen = chunks[index * len(chunks) // count : (index + 1) * len(chunks) // count]
+            last = first + sum(map(len, chosen)) - 1
+            numbers = f"{first:,}" if first == last else f"{first:,}–{last:,}"
+            batches.append(Batch(f"{self.noun} {numbers}", chosen))
+            first = last + 1
+        return batches
 
     def keep_all(self, chunk: Sequence[Any], results: Sequence[Any]) -> None:
         for unit, result in zip(chunk, results, strict=True):

@@ -23,7 +23,7 @@ _CONNECT_SECONDS, _NO_WORKER_SECONDS = 10, 60
 class ClusterPool:
     def __init__(self, job: Callable[[Any], Any], address: str) -> None:
         try:
-            from prefect_dask.client import PrefectDaskClient
+            from distributed import Client
         except ImportError:
             raise UnavailableError(
                 "compute.scheduler needs the dask extra: `pip install '.[dask]'` in a checkout."
@@ -31,9 +31,7 @@ class ClusterPool:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._address, self._token = address, uuid.uuid4().hex
         try:
-            self._client = PrefectDaskClient(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._client.wait_for_workers(1, _NO_WORKER_SECONDS)
             self._client.run(library_fingerprint)
         except (OSError, ValueError, ImportError) as error:
@@ -49,11 +47,17 @@ class ClusterPool:
         call = (run_job, self._token, library_fingerprint(), self._job, argument)
         try:
             future, last_worker = self._client.submit(*call, pure=False), time.monotonic()
+            # Dask itself would wait for ever for a worker to come back.
             while time.monotonic() - last_worker < _NO_WORKER_SECONDS:
                 with suppress(TimeoutError):
                     return future.result(timeout=_CONNECT_SECONDS)
                 if self._client.nthreads():
                     last_worker = time.monotonic()
+        except ModuleNotFoundError as error:
+            raise UnavailableError(
+                f"A Dask worker cannot import {error.name}. Install it there, or put a copy of "
+                "the workspace's root folder on the worker's PYTHONPATH, and restart it."
+            ) from None
         except (OSError, CancelledError, KilledWorker) as error:
             raise self._unavailable(error) from None
         raise self._unavailable("every worker has gone")

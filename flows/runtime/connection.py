@@ -1,20 +1,22 @@
 """Finding a Prefect server: the one in PREFECT_API_URL, or else the workspace's own."""
 
 import os
-import subprocess
-import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from urllib.error import HTTPError
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from flows.runtime.leases import HOME, START_LOCK, leases, mark_crashed, request
+from flows.runtime.home import HOME, start_detached
+from flows.runtime.leases import START_LOCK, leases, request
 from flows.runtime.server import ADDRESS_FILE, RUNNING_LOCK
+from rst_coherence.compute.proxies import tidy_proxy_settings
 from rst_coherence.errors import UnavailableError
 
 _START_SECONDS = 180
 _LOG = HOME / "server.log"
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -25,55 +27,76 @@ _QUIET = {
 }
 
 
-def connect() -> str:
-    """Points Prefect, which must not be imported yet, at a server. Call it holding a lease."""
+def choose_server() -> str:
+    """Points Prefect, which must not be imported yet, at a server that may still be starting.
+
+    Call it holding a lease.
+    """
     os.environ |= _QUIET | {"PREFECT_HOME": str(HOME)}
-    os.environ["no_proxy"] = ",".join(filter(None, (os.environ.get("no_proxy"), "127.0.0.1")))
-    if api := os.environ.get("PREFECT_API_URL"):
-        if not _answers(api):
-            raise UnavailableError(
-                f"No Prefect server answers at {api}. Start it, or unset PREFECT_API_URL to use "
-                "the workspace's own."
-            )
-        mark_crashed(api, leases()[1])
+    api = os.environ.get("PREFECT_API_URL")
+    host = urlsplit(api).hostname if api else "127.0.0.1"
+    tidy_proxy_settings(*(name for name in _LOOPBACK if name == host))
+    if api:
         return api
+    os.environ["PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED"] = "false"  # it is the same Prefect
     with START_LOCK:
-        process = None if _is_running() else _start()
-        deadline = time.monotonic() + _START_SECONDS
-        while not (api := _address()) or not _answers(api):
-            has_ended = process.poll() is not None if process else not _is_running()
-            if has_ended or time.monotonic() > deadline:
-                last_line = _LOG.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise UnavailableError(
-                    f"The Prefect server did not start ({last_line or 'is the disk full?'}). "
-                    f"See {_LOG}. Deleting {HOME} loses only the history of runs."
-                )
-            time.sleep(0.2)
-    os.environ["PREFECT_API_URL"] = api
-    return api
+        if _is_running():
+            _wait_until(_address, _is_running)
+        else:
+            ADDRESS_FILE.unlink(missing_ok=True)
+            process = start_detached("flows.runtime.server", _LOG)
+            _wait_until(_address, lambda: process.poll() is None)
+    os.environ["PREFECT_API_URL"] = _address()
+    return _address()
+
+
+def wait_for_server(api: str) -> None:
+    if api == _address() and _is_running():
+        _wait_until(lambda: _answers(api), _is_running)
+    else:
+        _check_users_server(api)
 
 
 def ui_address(api: str) -> str:
     """Another server may be of any version, but our own has Prefect's newer interface."""
-    return api.removesuffix("/api") + "/v2" * (api == _address())
+    origin = api.rstrip("/").removesuffix("/api")
+    return f"{origin}/v2" if api == _address() else origin
+
+
+def _check_users_server(api: str) -> None:
+    import httpx
+
+    from flows.runtime.client import prefect_client
+    from flows.runtime.crashes import mark_crashed
+
+    try:
+        with prefect_client() as client:
+            client.hello()
+            mark_crashed(client, leases()[1])  # our own server does this by itself
+    except (httpx.HTTPError, RuntimeError) as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise UnavailableError(
+            f"No Prefect server answers at {api} ({cause}). Start it, check Prefect's credentials "
+            "and TLS settings, or unset PREFECT_API_URL to use the workspace's own."
+        ) from None
+
+
+def _wait_until(is_ready: Callable[[], object], is_alive: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not is_ready():
+        if not is_alive() or time.monotonic() > deadline:
+            last_line = _LOG.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise UnavailableError(
+                f"The Prefect server did not start ({last_line or 'is the disk full?'}). "
+                f"See {_LOG}. Deleting {HOME} loses only the history of runs."
+            )
+        time.sleep(0.05)
 
 
 def _is_running() -> bool:
     with suppress(Timeout), FileLock(RUNNING_LOCK, timeout=0):
         return False
     return True
-
-
-def _start() -> "subprocess.Popen[bytes]":
-    ADDRESS_FILE.unlink(missing_ok=True)
-    with _LOG.open("wb") as log:
-        return subprocess.Popen(
-            [sys.executable, "-m", "flows.runtime.server"],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,  # it outlives this stage, and must not get its Ctrl-C
-        )
 
 
 def _address() -> str:
@@ -83,8 +106,6 @@ def _address() -> str:
 def _answers(api: str) -> bool:
     try:
         request(api, "health")
-    except HTTPError as error:
-        return error.code in (401, 403)  # Prefect's client has the credentials
     except (OSError, ValueError):
         return False
     return True

@@ -12,10 +12,10 @@ from prefect.states import Cancelled, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from flows.runtime.cluster import ClusterPool
+from flows.runtime.params import stage_settings
 from flows.runtime.progress import Progress
 from pipeline.fan_out import Work
 from rst_coherence.compute.workers import ProcessPool, pool_size
-from rst_coherence.settings.load import load_settings
 
 _TASKS_PER_WORKER = 20  # the server records many small tasks slowly
 _SECONDS_PER_REFRESH = 2
@@ -24,7 +24,7 @@ _SECONDS_PER_REFRESH = 2
 def fan_out(work: Work) -> None:
     if not work.units:
         return
-    compute, chunks = load_settings().compute, list(work.chunks())
+    compute, chunks = stage_settings().compute, list(work.chunks())
     if work.threads:
         _run_batches(work, work.job, work.threads, work.interrupt)
         return
@@ -39,16 +39,15 @@ def fan_out(work: Work) -> None:
 def _run_batches(
     work: Work, run: Callable[[Any], Any], lanes: int, close: Callable[[], None]
 ) -> None:
-    chunks = list(work.chunks())
-    count = min(len(chunks), lanes * _TASKS_PER_WORKER)
+    batches = work.batches(lanes * _TASKS_PER_WORKER)
     outcomes: SimpleQueue[Exception | None] = SimpleQueue()
     stopped = threading.Event()
 
-    # The task takes only a number, because Prefect walks and hashes its arguments.
-    @task(name=work.noun, task_run_name=f"{work.noun} {{number}} of {count}", cache_policy=NO_CACHE)
-    def batch(number: int) -> Any:
+    # The task is not given its units, because Prefect walks and hashes its arguments.
+    @task(name=work.noun, task_run_name="{name}", cache_policy=NO_CACHE)
+    def run_batch(index: int, name: str) -> Any:
         try:
-            for chunk in chunks[number - 1 :: count]:
+            for chunk in batches[index].chunks:
                 if stopped.is_set():
                     return Cancelled()
                 work.keep_all(chunk, run(chunk))
@@ -66,9 +65,12 @@ def _run_batches(
         # These run first on the way out: the runner waits for its threads, which wait for workers.
         stack.callback(close)
         stack.callback(stopped.set)
-        futures = [runner.submit(batch, {"number": number}) for number in range(1, count + 1)]
+        futures = [
+            runner.submit(run_batch, {"index": index, "name": batch.name})
+            for index, batch in enumerate(batches)
+        ]
         finished = 0
-        while finished < count:
+        while finished < len(batches):
             try:
                 if error := outcomes.get(timeout=_SECONDS_PER_REFRESH):
                     raise error

@@ -1,68 +1,66 @@
-"""Starting a flow from the command line, under a parent run if there is one."""
+"""Starting a stage's flow from the command line, under its DVC command's run if there is one."""
 
 import gc
 import os
-import signal
 import sys
-import time
-from collections.abc import Callable
+from contextlib import nullcontext
 from importlib import import_module
+from pathlib import Path
 from typing import Any
-from uuid import UUID
 
-from flows.runtime.connection import connect, ui_address
+from flows.runtime.connection import choose_server, ui_address, wait_for_server
 from flows.runtime.head_start import give_head_start
-from flows.runtime.leases import lease
+from flows.runtime.leases import lease, record_run, recorded_run
+from flows.runtime.params import stage_settings
+from flows.runtime.parent import Parent, join_parent
 from rst_coherence.compute.workers import collect_seldom
 from rst_coherence.errors import UnavailableError
-from rst_coherence.settings.load import load_settings
-
-PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"
 
 
-def launch(name: str, *arguments: str) -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    collect_seldom()
-    if name != "ui":
-        settings = load_settings()  # a mistyped key should not wait for a server
-        give_head_start(settings, name, *arguments)
-    with lease() as record:
-        api = connect()
-        if name == "ui":
-            print(f"Prefect UI: {ui_address(api)}/runs (Ctrl-C to stop)", flush=True)
-            while True:
-                time.sleep(3600)
-        flow = getattr(import_module(f"flows.{name}"), name)
-        if not _run(flow, arguments, record, api):
-            sys.exit(1)
+def launch(module: str, *arguments: str) -> None:
+    settings = stage_settings()  # a mistyped key should not wait for a server
+    give_head_start(settings, module, *arguments)
+    name = os.environ.get("DVC_STAGE") or module
+    with lease() as note:
+        api = choose_server()
+        parent = join_parent()
+        with parent.running(name) if parent else nullcontext():
+            flow = getattr(import_module(f"flows.{module}"), module)  # while the server starts
+            wait_for_server(api)
+            if not _run(flow, name, arguments, parent, note, api):
+                sys.exit(1)
     gc.freeze()  # or Python would spend a second collecting on its way out
 
 
-def _run(flow: Any, arguments: tuple[str, ...], record: Callable[[UUID], None], api: str) -> bool:
+def _run(
+    flow: Any, name: str, arguments: tuple[str, ...], parent: Parent | None, note: Path, api: str
+) -> bool:
     import httpx
-    from prefect import Task, get_client
-    from prefect.exceptions import TerminationSignal
+    from prefect import Task
     from prefect.flow_engine import run_flow
     from prefect.utilities.callables import get_call_parameters
 
-    name = os.environ.get("DVC_STAGE") or flow.name
+    from flows.runtime.client import prefect_client
+
+    collect_seldom()
     parameters = get_call_parameters(flow.fn, arguments, {})
     try:
-        with get_client(sync_client=True) as client:
+        with prefect_client() as client:
             parent_task = None
-            if parent := os.environ.get(PARENT_VARIABLE):
+            if parent:
+                if not (parent_run := recorded_run(parent.note)):
+                    parent_run = parent.create_run(client, stage_settings().corpus.path)
+                    print(f"Watch it at {ui_address(api)}/runs/flow-run/{parent_run}", flush=True)
                 task: Any = Task(flow.fn, name=name)
-                parent_task = client.create_task_run(task, UUID(parent), name, name=name).id
+                parent_task = client.create_task_run(task, parent_run, name, name=name).id
             run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
-        record(run.id)
-        state: Any = run_flow(flow, run, parameters, return_type="state")
+            record_run(note, run.id)
+            state: Any = run_flow(flow, run, parameters, return_type="state")
     except httpx.HTTPError as error:
         raise UnavailableError(
             f"The Prefect server at {api} failed ({error}). Check it and the disk's free space, "
             "and run again: finished work is kept."
         ) from None
-    except TerminationSignal:
-        raise KeyboardInterrupt from None
     outcome = state.result(raise_on_failure=False)
     if state.data and isinstance(outcome, Exception):
         raise outcome

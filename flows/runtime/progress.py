@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, Self
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.logging import get_run_logger
 from rich.console import Console
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bars
@@ -13,6 +14,7 @@ from rich.progress import Progress as Bars
 from flows.runtime.stage import artifact_key
 
 _SECONDS_PER_LOG_LINE = 20
+_RELOAD = "Reload the page to update this. The Logs tab updates by itself."
 
 
 class Progress:
@@ -27,7 +29,7 @@ class Progress:
         self._bars = Bars(*columns, console=self._console, disable=not self._console.is_terminal)
         self._bar = self._bars.add_task(self._text(), total=total, completed=done)
         self._artifact: Any = create_progress_artifact(
-            100 * done / total, artifact_key("progress"), self._text()
+            100 * done / total, artifact_key("progress"), self._description()
         )
 
     def __enter__(self) -> Self:
@@ -48,10 +50,18 @@ class Progress:
             return
         self._shown = text
         self._bars.update(self._bar, completed=self._done, description=text)
-        update_progress_artifact(self._artifact, 100 * self._done / self._total, text)
-        if not self._console.is_terminal and now - self._logged > _SECONDS_PER_LOG_LINE:
+        update_progress_artifact(
+            self._artifact, 100 * self._done / self._total, self._description()
+        )
+        is_due = now - self._logged > _SECONDS_PER_LOG_LINE
+        if is_due or self._done == self._total:
             self._logged = now
+            get_run_logger().info(text)
+        if is_due and not self._console.is_terminal:
             self._console.print(text)
+
+    def _description(self) -> str:
+        return self._text() if self._done == self._total else f"{self._text()}. {_RELOAD}"
 
     def _text(self) -> str:
         text = f"{self._done:,} of {self._total:,} {self._noun} done"

@@ -2,17 +2,18 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from prefect.artifacts import create_markdown_artifact, create_table_artifact
+from prefect.artifacts import TableArtifact, create_markdown_artifact
 from prefect.runtime import flow_run
 from prefect.states import Failed, State
 
+from flows.runtime.params import stage_settings
+from flows.runtime.parent import parent_run
 from pipeline.paths import Paths
-from rst_coherence.compute.exits import EXPECTED_ERRORS, explain
-from rst_coherence.settings.load import load_settings
+from rst_coherence.compute.exits import EXPECTED_ERRORS, explain, handle_sigterm
 
 _QUOTED = re.compile(r"""(?<=\s)(['"]).*\1|(?s:\(its columns: .*\))""")
 
@@ -28,8 +29,9 @@ def artifact_key(kind: str) -> str:
 
 def run_stage(stage: Callable[..., Mapping[str, Any]], *arguments: Any) -> State[Any] | None:
     """Calls `stage(settings, paths, *arguments)`, which returns a few figures and any warnings."""
+    handle_sigterm()  # Prefect's handler would let a second SIGTERM break off the clearing up
     try:
-        figures = dict(stage(load_settings(), Paths(), *arguments))
+        figures = dict(stage(stage_settings(), Paths(), *arguments))
     except EXPECTED_ERRORS as error:
         print(f"Error: {explain(error)}", file=sys.stderr)
         message = without_cells(explain(error))
@@ -46,8 +48,19 @@ def run_stage(stage: Callable[..., Mapping[str, Any]], *arguments: Any) -> State
     if shown:
         print(", ".join(f"{name} {value}" for name, value in shown.items()))
         rows = [{"figure": name, "value": value} for name, value in shown.items()]
-        create_table_artifact(rows, artifact_key("result"))
+        post_table(rows, artifact_key("result"), None)
     return None
+
+
+def post_table(
+    records: Sequence[Mapping[str, Any]], key: str, description: str | None, on_parent: bool = False
+) -> None:
+    """Shows a table on this stage's run, or on its parent if it has one.
+
+    A key may hold only a-z, digits and dashes. Nothing posted may quote the corpus.
+    """
+    table, run = [dict(record) for record in records], parent_run() if on_parent else None
+    TableArtifact(table=table, key=key, description=description, flow_run_id=run).create()
 
 
 def _post_lines(kind: str, lines: list[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.cli import measure, score, study, texts
+from rst_coherence.cli import measure, running, score, study, texts
 from rst_coherence.compute.exits import exit_cleanly
 from rst_coherence.version import __version__
 
@@ -35,7 +35,7 @@ def _options(
 
 
 for _command in (
-    *(study.init, study.use, study.doctor, study.run, study.ui, study.check, study.cache),
+    *(study.init, study.use, study.doctor, running.run, running.ui, study.check, study.cache),
     *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
     *(measure.bench, measure.train_parser, measure.evaluate_parser),
 ):

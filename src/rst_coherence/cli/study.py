@@ -1,8 +1,5 @@
 """Commands that make and look after a workspace."""
 
-import signal
-import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -74,26 +71,6 @@ def doctor() -> None:
     for name, fault in faults.items():
         print(f"MISSING  {name}: {fault}" if fault else f"ok       {name}")
     raise typer.Exit(any(faults.values()))
-
-
-def run(
-    stages: Annotated[list[str] | None, typer.Argument(help="Stop after these stages.")] = None,
-) -> None:
-    """Run `dvc repro` under one Prefect run."""
-    _start_flows("run", *stages or [])
-
-
-def ui() -> None:
-    """Serve the Prefect UI on past and present runs."""
-    _start_flows("ui")
-
-
-def _start_flows(*arguments: str) -> None:
-    command = [sys.executable, "-m", "flows", *arguments]
-    with subprocess.Popen(command, cwd=_require_workspace()) as process:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child gets Ctrl-C too, and says so
-        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-    raise typer.Exit(process.returncode)
 
 
 def check() -> None:

@@ -1,22 +1,28 @@
 """A pool of one-thread worker processes that survives the loss of any of them."""
 
+# Why not loky? Measured with 3.7: one dead worker fails every other worker's task; workers outlive
+# a killed parent; a killed parent leaves warnings of leaked semaphores; and a worker that grows by
+# 300 MB, as on loading an encoder, is replaced. A pool for each worker would mend only the first.
+
+import atexit
 import gc
 import math
 import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from queue import LifoQueue
 from typing import Any
 
-import psutil
-
+from rst_coherence.compute.limits import available_memory, usable_cores
 from rst_coherence.errors import UnavailableError
 
 ATTEMPTS = 3
@@ -27,14 +33,12 @@ _started_early: list[tuple[Any, Any]] = []
 
 
 def default_workers() -> int:
-    """One a core that this process may use, while memory allows."""
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
-    return min(cores or 1, _memory_allows())
+    """One per core that this process may use, while memory allows."""
+    return min(usable_cores(), _memory_allows())
 
 
 def pool_size(chosen: int | None, units: int | None = None) -> int:
-    """The user's choice, or one a core. A few long units get more, so that no core ends idle."""
+    """The user's choice, or one per core. A few long units get more, so that no core idles."""
     size = chosen or default_workers()
     if units is None:
         return size
@@ -44,7 +48,7 @@ def pool_size(chosen: int | None, units: int | None = None) -> int:
 
 
 def _memory_allows() -> int:
-    return max(1, psutil.virtual_memory().available // _BYTES_PER_WORKER)
+    return max(1, available_memory() // _BYTES_PER_WORKER)
 
 
 def start_early(count: int, preparations: Sequence[str]) -> None:
@@ -55,10 +59,27 @@ def start_early(count: int, preparations: Sequence[str]) -> None:
 def _spawn(preparations: Sequence[str] = ()) -> tuple[Any, Any]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs, preparations), daemon=True)
-    process.start()
+    # Not a daemon, since those may not start processes, and a user's model might.
+    process = context.Process(target=_serve, args=(theirs, preparations))
+    with _ctrl_c_held_back():
+        process.start()
+    atexit.register(process.kill)  # or Python would wait for it
     theirs.close()
     return process, ours
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this, and so prints no traceback if Ctrl-C comes as it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the block
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 class ProcessPool:
@@ -120,31 +141,49 @@ def _serve(connection: Connection, preparations: Sequence[str]) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Set before the job's imports. One thread also keeps sums in one order on every run.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    collect_seldom()
+    gc.disable()
     for name in preparations:
         with suppress(Exception):  # the job meets the same fault, and reports it
             if callable(found := resolve_name(name)):
                 found()
-    try:
-        job = connection.recv()
-        from threadpoolctl import threadpool_limits
-
-        threadpool_limits(1)
+    collect_seldom()
+    with suppress(EOFError, ConnectionError):
+        packed_job, job = connection.recv_bytes(), None
         while True:
-            argument = connection.recv()
+            packed_argument = connection.recv_bytes()
             try:
-                reply = job(argument), None
+                if job is None:
+                    job = _unpack(packed_job)
+                    packed_job = b""
+                reply = pickle.dumps((job(pickle.loads(packed_argument)), None))
             except Exception as error:
-                error.add_note(traceback.format_exc())
-                reply = None, error  # type: ignore[assignment]
-            connection.send(reply)
-    except (EOFError, ConnectionError):
-        return
+                reply = pickle.dumps((None, _portable(error)))
+            connection.send_bytes(reply)
+
+
+def _unpack(packed_job: bytes) -> Any:
+    from threadpoolctl import threadpool_limits
+
+    job = pickle.loads(packed_job)
+    threadpool_limits(1)
+    return job
+
+
+def _portable(error: Exception) -> Exception:
+    """The error with its traceback as a note. A user's own class of error may not unpickle."""
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(traceback.format_exc())
+    return error
 
 
 def collect_seldom() -> None:
     """Imports and corpora make millions of lasting objects, which the collector keeps walking."""
+    gc.freeze()
     gc.set_threshold(200_000, 20, 20)
+    gc.enable()
 
 
 def _exit_with_parent() -> None:
