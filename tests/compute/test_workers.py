@@ -31,3 +31,36 @@ def test_a_few_units_get_extra_workers_unless_the_user_chose(monkeypatch):
     monkeypatch.setattr(workers, "_memory_allows", lambda: 8)
     assert [pool_size(None, n) for n in (1, 2, 3, 4, 5, 1001, None)] == [1, 2, 3, 2, 3, 2, 2]
     assert pool_size(2, 5) == 2
+
+
+USERS_FILE = """
+import multiprocessing
+
+class Fussy(Exception):
+    def __init__(self, what, why):
+        super().__init__(f"{what} is {why}")
+
+class Mine:
+    def __call__(self, fails):
+        if fails:
+            raise Fussy("it", "wrong")
+        child = multiprocessing.Process(target=int)
+        child.start()
+        child.join()
+        return child.exitcode
+"""
+
+
+def test_a_users_class_may_start_processes_and_raise_its_own_errors(tmp_path, monkeypatch):
+    (tmp_path / "users_file.py").write_text(USERS_FILE)
+    monkeypatch.syspath_prepend(tmp_path)
+    from users_file import Mine
+
+    with closing(ProcessPool(Mine(), 1)) as pool:
+        assert pool.run(False) == 0
+        with pytest.raises(RuntimeError, match="Fussy: it is wrong") as raised:
+            pool.run(True)
+        assert 'users_file.py", line 11' in raised.value.__notes__[0]
+    (tmp_path / "users_file.py").unlink()
+    with closing(ProcessPool(Mine(), 1)) as pool, pytest.raises(ModuleNotFoundError):
+        pool.run(False)

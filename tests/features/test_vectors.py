@@ -59,8 +59,10 @@ def test_derived_vectors_depend_on_the_word_alone():
     assert (lookup_vectors(["frobnicating"], VectorSettings()).matrix[0] == new).all()
 
 
-def test_glove_is_downloaded_once_and_an_absent_hub_is_named(tmp_path):
+def test_glove_resumes_is_verified_and_kept_and_an_absent_hub_is_named(tmp_path):
     content = zipped(tmp_path / "g.zip", GLOVE).read_bytes()
+    answers = [b"x" * len(content), content[:50], content]  # damaged, cut short, and sound
+    starts = []
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -71,8 +73,12 @@ def test_glove_is_downloaded_once_and_an_absent_hub_is_named(tmp_path):
             self.end_headers()
 
         def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(content)
+            if "a" * 40 not in self.path:
+                return self.send_error(404)
+            starts.append(int(self.headers.get("Range", "bytes=0-")[6:-1]))
+            self.send_response(206 if starts[-1] else 200)
+            self.end_headers()
+            return self.wfile.write(answers.pop(0)[starts[-1] :])
 
     server = HTTPServer(("127.0.0.1", 0), Hub)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -81,7 +87,7 @@ def test_glove_is_downloaded_once_and_an_absent_hub_is_named(tmp_path):
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
 
-    def look_up(settings):
+    def look_up(settings="source='glove', download=True"):
         program = (
             "from rst_coherence.features.vectors.sources import *\n"
             f"print(lookup_vectors(['at'], VectorSettings({settings})).matrix)"
@@ -90,8 +96,11 @@ def test_glove_is_downloaded_once_and_an_absent_hub_is_named(tmp_path):
             [sys.executable, "-c", program], env=os.environ | hub, capture_output=True, text=True
         )
 
-    assert look_up("source='glove', download=True").stdout == "[[1. 2. 3.]]\n"
+    assert "does not have the stated SHA-256" in look_up().stderr
+    assert "Run again to resume" in look_up().stderr
+    assert look_up().stdout == "[[1. 2. 3.]]\n"
+    assert starts == [0, 0, 50]
     server.shutdown()
     server.server_close()
-    assert look_up("source='glove', download=True").stdout == "[[1. 2. 3.]]\n"
+    assert look_up().stdout == "[[1. 2. 3.]]\n"
     assert "could not be downloaded from huggingface.co" in look_up("").stderr

@@ -1,11 +1,16 @@
-"""Interruptions and clusters, on real processes."""
+"""Interruptions, parent runs, proxies and clusters, on real processes."""
 
+import json
 import os
 import random
+import re
 import shutil
 import signal
 import socket
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 import psutil
 import pytest
@@ -36,6 +41,36 @@ from tests.samples import in_this_process, prepare, prose, write_csv
 
 TRAIN = "python -m flows train rst_t_ns_r"
 SEEDS = 24
+TINY_FLOW = """
+import time
+from pathlib import Path
+
+from prefect import flow
+
+from flows.runtime.fan_out import fan_out
+from flows.runtime.stage import post_table, run_stage
+from pipeline.fan_out import Work
+
+def stage(settings, paths, what):
+    if what == "waits":
+        Path("waiting").touch()
+        time.sleep(600)
+    if what == "works":
+        fan_out(Work("units", list, range(5), print, already_done=2, chunk_size=4, threads=1))
+        post_table([{"best": 1}], "on-parent", "Results", on_parent=True)
+    return {}
+
+@flow
+def tiny(what):
+    return run_stage(stage, what)
+"""
+# With `; exit`, a shell stays between DVC and the stage.
+TINY_STAGES = """
+stages:
+  idles: {cmd: python -m flows tiny idles, wdir: ..}
+  works: {cmd: python -m flows tiny works, wdir: ..}
+  waits: {cmd: python -m flows tiny waits; exit, wdir: ..}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +82,9 @@ def study(tmp_path_factory):
         "train.epochs=80",
         "compute.workers=2",
     )
+    (folder / "flows/tiny.py").write_text(TINY_FLOW)
+    (folder / "tiny").mkdir()
+    (folder / "tiny/dvc.yaml").write_text(TINY_STAGES)
     paths = Paths(folder)
     prepare(settings := load_settings(folder / "params.yaml"), paths)
     train(settings, paths, in_this_process, "rst_t_ns_r")
@@ -70,14 +108,15 @@ def free_address():
         return f"127.0.0.1:{server.getsockname()[1]}"
 
 
-def interrupt_then_kill(paths, command, kind):
+def interrupt_then_kill(paths, command, kind, interruption):
     """Stops the stage twice, each time once it has finished some more work."""
     others, before = set(processes_in(paths.root)), finished(paths, kind)
     with start(paths.root, command) as process:
         wait_for(lambda: finished(paths, kind) > before)
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, interruption)
         output = process.communicate(timeout=30)[0]
-    assert process.returncode == 130 and "Stopped" in output and "Traceback" not in output, output
+    assert process.returncode == 128 + interruption, output
+    assert "Stopped" in output and "Traceback" not in output and "Error" not in output, output
     with start(paths.root, command) as process:
         before = finished(paths, kind)
         wait_for(lambda: finished(paths, kind) > before)
@@ -85,20 +124,20 @@ def interrupt_then_kill(paths, command, kind):
     wait_for(lambda: set(processes_in(paths.root)) <= others)
 
 
-def settled_states(listed):
+def settled_states(listed, name):
     def unfinished(kind):
         return any(run["state_type"] in ("RUNNING", "PENDING") for run in listed(kind))
 
     wait_for(lambda: not unfinished("flow_runs") and not unfinished("task_runs"))
-    return sorted(run["state_type"] for run in listed("flow_runs"))
+    return sorted(run["state_type"] for run in listed("flow_runs") if run["name"] == name)
 
 
 def test_training_after_ctrl_c_and_a_kill_gives_the_same_bytes(study, paths):
-    interrupt_then_kill(paths, TRAIN, "seeds")
+    interrupt_then_kill(paths, TRAIN, "seeds", signal.SIGINT)
     assert (kept := finished(paths)) < SEEDS
     assert f"reused {kept}," in sh(paths.root, TRAIN)
     assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
-    assert settled_states(study[2]) == ["COMPLETED", "CRASHED", "CRASHED"]
+    assert settled_states(study[2], "train") == ["COMPLETED", "CRASHED", "CRASHED"]
 
 
 def test_parsing_likewise_beside_another_workspace_whose_server_is_up(study, tmp_path):
@@ -109,10 +148,10 @@ def test_parsing_likewise_beside_another_workspace_whose_server_is_up(study, tmp
     ingest(settings, paths)
     punctuation(settings, paths)
     with prefect_ui(paths.root) as listed:  # the usual port is taken by now
-        interrupt_then_kill(paths, "python -m flows parse", "parses")
+        interrupt_then_kill(paths, "python -m flows parse", "parses", signal.SIGTERM)
         assert finished(paths, "parses") < len(rows)
         parse(settings, paths, in_this_process)
-        assert settled_states(listed) == ["CRASHED", "CRASHED"]
+        assert settled_states(listed, "parse") == ["CRASHED", "CRASHED"]
     assert "parse" not in {run["name"] for run in study[2]("flow_runs")}
     resumed = paths.parses.read_bytes()
     shutil.rmtree(paths.cache("parses"))
@@ -134,6 +173,97 @@ def test_a_second_run_in_one_workspace_is_refused_and_harms_nothing(study, paths
                 process.resume()
         assert first.wait(timeout=120) == 0
     assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
+
+
+def ended_family(listed, output):
+    """The parent run whose address was printed, and its stages' states."""
+    (parent_id,) = re.findall(r"/flow-run/(\S+)", output)
+
+    def ended():
+        return [run for run in listed("flow_runs") if run["id"] == parent_id and run["end_time"]]
+
+    (parent,) = wait_for(ended)
+    tasks = {task["id"] for task in listed("task_runs") if task["flow_run_id"] == parent_id}
+    stages = [run for run in listed("flow_runs") if run["parent_task_run_id"] in tasks]
+    return parent, {run["name"].rpartition(":")[2]: run["state_type"] for run in stages}
+
+
+@contextmanager
+def mock_server(answer):
+    """Yields its address and the requests that it got. `answer` gives each a status and JSON."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def respond(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            requests.append(self.path)
+            status, body = answer(self)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        do_GET = do_POST = do_CONNECT = respond
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}", requests
+        server.shutdown()
+
+
+def test_plain_dvc_repro_gets_one_parent_and_reaches_it_past_any_proxy(study):
+    paths, _, listed = study
+    with mock_server(lambda _: (502, None)) as (proxy, requests):
+        output = sh(
+            paths.root,
+            "dvc repro tiny/dvc.yaml:idles tiny/dvc.yaml:works",
+            http_proxy=f"http://{proxy}",
+            all_proxy=f"socks4://{proxy}",
+            no_proxy="[::1]",
+        )
+        parent, stages = ended_family(listed, output)
+        wait_for(lambda: {"units 3–6", "units 7"} <= {run["name"] for run in listed("task_runs")})
+    assert requests == []
+    assert parent["state_type"] == "COMPLETED"
+    assert stages == {"idles": "COMPLETED", "works": "COMPLETED"}
+    commit = sh(paths.root, "git rev-parse --short HEAD").strip()
+    assert re.fullmatch(rf"[\d-]+ [\d:]+ · gcdc · {commit}", parent["name"])
+    assert [a["flow_run_id"] for a in listed("artifacts") if a["key"] == "on-parent"] == [
+        parent["id"]
+    ]
+
+
+@pytest.mark.parametrize(("command", "code"), [("rst-coherence run", 143), ("dvc repro", -15)])
+def test_sigterm_to_the_command_alone_stops_its_stage_and_ends_the_parent(study, command, code):
+    paths, _, listed = study
+    (paths.root / "waiting").unlink(missing_ok=True)
+    with start(paths.root, f"{command} tiny/dvc.yaml:waits") as process:
+        wait_for((paths.root / "waiting").exists)
+        process.terminate()
+        output = process.communicate(timeout=120)[0]  # until the stage has closed it too
+    assert process.returncode == code and "Stopped" in output and "Traceback" not in output, output
+    parent, stages = ended_family(listed, output)
+    assert parent["state_type"] == "CRASHED" and stages == {"waits": "CRASHED"}
+
+
+def test_a_killed_run_is_looked_up_on_the_users_server_with_their_credentials(tmp_path):
+    def answer(request):
+        return (200, []) if request.headers["Authorization"] == "Basic bWU6cHc=" else (401, None)
+
+    create_workspace(folder := tmp_path / "study", "demo", [])
+    (note := folder / ".rst-coherence/prefect/leases/killed.run").parent.mkdir(parents=True)
+    note.write_text(str(uuid4()))
+    with mock_server(answer) as (address, requests):
+        variables = {
+            "PREFECT_API_URL": f"http://{address}/api",
+            "PREFECT_API_AUTH_STRING": "me:pw",
+            "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
+            "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
+        }
+        with start(folder, "python -m flows ui", **variables) as process:
+            line = process.stdout.readline()
+            process.terminate()
+    assert line.startswith("Prefect UI") and "/api/flow_runs/filter" in requests
+    assert not note.exists()
 
 
 def test_an_unreachable_prefect_server_or_scheduler_is_named(paths):
