@@ -1,8 +1,8 @@
 # Every setting of the study. `rst-coherence use PRESET` rewrites the values and keeps the comments.
-version: 1
+version: 2
 
 corpus:
-  # A GCDC folder; one table (CSV, TSV, xlsx, JSON Lines, Parquet); or inputs/demo for the demonstration.
+  # A GCDC folder; one table (CSV, TSV, xlsx, JSON, JSON Lines, Parquet); or inputs/demo for the demonstration.
   path: inputs/demo
   # The files' encoding: utf-8, cp1252, utf-16, ...
   encoding: utf-8
@@ -25,12 +25,24 @@ corpus:
       label: label
       domain: domain
       split: split
-    # For a label column of raw scores: the highest score of class 1, and of class 2.
+      # The source that texts share, which is never on both sides of a split.
+      group: null
+      # The system that wrote each text.
+      system: null
+    # Several raters are averaged: a list of their columns, or `rows` if each row is one rater's.
+    raters: null
+    # For ratings in words, their order from worst to best, as in [poor, fair, good, excellent].
+    classes: null
+    # The highest rating of class 1, and of class 2. Without it, a scale is cut at its terciles.
     score_bins: null
     # Renames or merges domains, as in {'9': Grades 9-10, '10': Grades 9-10}.
     domains: {}
     # The share of a drawn split that is for testing.
     test_fraction: 0.2
+    # stable (added rows move no others) or stratified (exact shares, but any new row moves texts).
+    draw: stable
+  # Further tables, each a domain, as in {stories: {path: inputs/stories.csv, table: {...}}}.
+  others: {}
   demo:
     passages: 1500
 
@@ -48,8 +60,12 @@ punctuation:
   no_stop_after_symbols: true
 
 parser:
-  # builtin; codra (in containers); or files (trees made elsewhere).
+  # builtin; codra (in containers); files (trees made elsewhere); or your own "module:Class".
   backend: builtin
+  # For your own class.
+  options: {}
+  # The sentence splitter: learned, or the older and weaker punkt.
+  sentences: learned
   # The stage fails if a larger share of documents has no tree.
   max_failure_rate: 0.1
   # Also parse the unrepaired texts, for Table 5.
@@ -77,12 +93,16 @@ vectors:
 
 # The frozen encoder of the extended variants.
 encoder:
-  # A BERT-style model on Hugging Face, or a folder (if its files change, run `dvc repro -f`).
+  # A BERT-style model on Hugging Face, or a folder.
   name: sentence-transformers/all-MiniLM-L6-v2
+  # A commit of that model. Those that the presets name are pinned already.
+  revision: null
   # Use only this many layers; null uses all.
   layers: null
   # true reads the running text; false reads each sentence alone, as sentence encoders expect.
   sentences_in_context: false
+  # float32, or int8, which is faster on x86 and a little less exact.
+  precision: float32
 
 model:
   # described (the paper's text) or released (the code that made its numbers).
@@ -100,18 +120,21 @@ train:
   epochs: 2
   # cross_entropy, weighted, ordinal or mse.
   loss: cross_entropy
-  # compiled, or torch for the readable modules.
+  # compiled; stacked for many seeds at once on a GPU; or torch for the readable modules.
   engine: compiled
-  # cpu, or cuda with the torch engine.
+  # auto, cpu, cuda or mps. The compiled engine runs on the CPU.
   device: cpu
-  # pooled (one model, as in the paper) or separate (one a domain).
+  # pooled (one model, as in the paper) or separate (one per domain).
   domains: pooled
 
-# test, or cross_validation (5 folds of the training split).
+# test; dev or cross_validation, for choosing; leave_one_domain_out; or transfer.
 evaluation: test
 
-# One row of the tables each. Every row needs a family: paper or extended.
-# Flags: tree (T), nuclearity (NS), relations (R), edus (E), parseq, baseline (length or tfidf).
+# Each is a row of the tables. It has a family (paper, extended or tuned), or else one of
+#   baseline: length, tfidf, entity_grid, entity_graph or perplexity
+#   column: the corpus's column of another system's scores
+#   learner: your own "module:Class", with any options: {...}
+# Flags: tree (T), nuclearity (NS), relations (R), edus (E) and parseq.
 # A row may override any train setting (null keeps it), and max_seeds caps its runs.
 variants:
   rst_t: {family: paper, tree: true, learning_rate: null}
@@ -122,8 +145,8 @@ variants:
   ensemble_t: {family: paper, parseq: true, tree: true, learning_rate: null}
   ensemble_t_ns: {family: paper, parseq: true, tree: true, nuclearity: true, learning_rate: null}
   ensemble_t_ns_r: {family: paper, parseq: true, tree: true, nuclearity: true, relations: true, learning_rate: null}
-  length: {family: extended, baseline: length, max_seeds: 1}
-  tfidf: {family: extended, baseline: tfidf, max_seeds: 1}
+  length: {baseline: length}
+  tfidf: {baseline: tfidf}
   encoder: {family: extended, loss: cross_entropy, max_seeds: 10}
   encoder_rst: {family: extended, tree: true, nuclearity: true, relations: true, loss: cross_entropy, max_seeds: 10}
 
@@ -135,6 +158,8 @@ statistics:
 report:
   # Show corpus text in the report. Leave it off for a corpus that you may not pass on.
   show_text: true
+  # Test the exported model on damaged versions of this many evaluated texts.
+  probes: 0
 
 # The model that `rst-coherence score` uses. Choose it before you see test results.
 export:

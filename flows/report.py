@@ -3,16 +3,14 @@
 from typing import Any
 
 from prefect import flow
-from prefect.artifacts import create_table_artifact
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import post_table, run_stage
 from pipeline import report as stage
 from pipeline.paths import Paths
-from rst_coherence.evaluation.study import read_study
-from rst_coherence.report.summary import cautions, sources, summary_rows
+from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.results import read_study
+from rst_coherence.report.answer import answer
+from rst_coherence.report.summary import cautions, print_rows, sources, summary_rows
 
 
 @flow
@@ -22,18 +20,13 @@ def report() -> Any:
         return failure
     results = Paths().results
     study = read_study(results / "statistics.json")
-    header, *rows = summary_rows(study)
-    notes = [sources(study), *cautions(study)]
-    records = [dict(zip(header, row, strict=True)) for row in rows]
-    create_table_artifact(records, "results", "\n\n".join(notes))
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.width = max(console.width, 30 + 13 * len(header))
-    table = Table(title="Accuracy in percent (± 95% over seeds)", box=box.SIMPLE_HEAD)
-    for index, name in enumerate(header):
-        table.add_column(name, justify="right" if index else "left")
-    for row in rows:
-        table.add_row(*row)
-    console.print(table)
+    lines = summary_rows(study)
+    made_by = " ".join(f"{name}: {value}." for name, value in sources(study).items())
+    notes = [*answer(study), made_by, *cautions(study)]
+    records = [dict(zip(lines[0], row, strict=True)) for row in lines[1:]]
+    post_table(records, "results", "\n\n".join(notes), on_parent=True)
+    print_rows(
+        f"{METRICS[study.lead].heading}, with its 95% interval over seeds and documents", lines
+    )
     print(*notes, f"Report: {(results / 'report.html').resolve()}", sep="\n")
     return None

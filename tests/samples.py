@@ -4,7 +4,10 @@ import csv
 import random
 from pathlib import Path
 
+import numpy as np
+
 from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
+from rst_coherence.models.learner import Training
 from rst_coherence.settings.edit import edited_params
 from rst_coherence.settings.load import parse_yaml, validate
 from rst_coherence.storage.template import TEMPLATE_ROOT
@@ -82,6 +85,12 @@ def prepare(settings, paths):
     serialise.serialise(settings, paths)
     vectors.vectors(settings, paths)
     encode.encode(settings, paths, in_this_process)
+
+
+def rated(documents, rows):
+    """What a learner is shown of these documents' ratings."""
+    labels = np.array([documents[row].label for row in rows])
+    return Training(np.array(rows), labels, labels.astype(float), np.array(rows))
 
 
 def train_all(settings, paths):

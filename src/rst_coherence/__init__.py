@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rst_coherence.scoring.scorer import Scorer
     from rst_coherence.trees.formats import format_tree, read_tree
     from rst_coherence.trees.tree import Edu, Node, Tree
+    from rst_coherence.workspace.frames import load_study
 
 __all__ = [
     "Document",
@@ -26,6 +27,7 @@ __all__ = [
     "Scorer",
     "Tree",
     "format_tree",
+    "load_study",
     "parse",
     "read_tree",
 ]
@@ -33,6 +35,7 @@ __all__ = [
 _MODULES = {
     "RstCoherenceError": "errors",
     "Document": "corpus.document",
+    "load_study": "workspace.frames",
     "parse": "parsers.api",
     "Score": "scoring.score",
     "Scorer": "scoring.scorer",

@@ -81,7 +81,7 @@ def test_another_encoding_is_a_setting(tmp_path):
     ("row", "message"),
     [
         (["x", "Again.", "1", "test"], r"row 5: the id 'x' is also in .*row 4"),
-        (["y", "Text.", "4", "test"], "row 5: the label '4'"),
+        (["y", "Text.", "n/a", "test"], "row 5: the rating 'n/a'"),
         (["y", " ", "1", "test"], "row 5: the text is empty"),
         (["y", "\u200b \ufeff", "1", "test"], "row 5: the text is empty"),
         (["y", "Text.", "1", ""], "row 5: the split ''"),
@@ -115,7 +115,9 @@ def test_scores_are_binned_and_a_stratified_split_is_drawn(tmp_path):
             tmp_path / "a.csv", [["text_id_kaggle", "full_text", "grade", "Cohesion"], *rows]
         )
         return read_corpus(
-            make_settings(f"corpus.path={path}", *more, preset="ellipse").corpus
+            make_settings(
+                f"corpus.path={path}", "corpus.table.draw=stratified", *more, preset="ellipse"
+            ).corpus
         ).rows
 
     first = ellipse(rows)

@@ -11,6 +11,7 @@ from rst_coherence.models.paper.engine.products import BETA1
 from rst_coherence.models.paper.engine.target import HAS_AVX512
 from rst_coherence.models.paper.learner import PaperLearner
 from rst_coherence.models.settings import Variant
+from tests.samples import rated
 
 VECTORS = random_vectors(np.random.default_rng(0), words=40, size=23)
 FLAGS = {name: flags.model_dump() for name, flags in PAPER_VARIANTS.items()}
@@ -78,21 +79,25 @@ def test_gradients_match_for_other_losses(loss):
 @every_model
 def test_weights_match_after_fifty_steps_and_load_into_the_modules(name, architecture):
     compiled, reference = learners(name, architecture, epochs=10, learning_rate=1e-3)
-    rows = np.arange(5)
-    ours, theirs = compiled.fit(rows, seed=4), reference.fit(rows, seed=4)
-    assert np.abs(ours["output.bias"] - compiled.fit(rows, seed=5)["output.bias"]).max() > 1e-3
+    rows, training = np.arange(5), rated(documents(), range(5))
+    ours, theirs = compiled.fit(training, seed=4), reference.fit(training, seed=4)
+    assert np.abs(ours["output.bias"] - compiled.fit(training, seed=5)["output.bias"]).max() > 1e-3
     assert ours.keys() == theirs.keys()
     for key in theirs:
         np.testing.assert_allclose(ours[key], theirs[key], atol=2e-5, err_msg=key)
     np.testing.assert_allclose(
-        compiled.predict(ours, rows), reference.predict(ours, rows), atol=1e-5
+        compiled.predict(ours, rows).probabilities,
+        reference.predict(ours, rows).probabilities,
+        atol=1e-5,
     )
 
 
 @pytest.mark.parametrize("engine", [0, 1])
 def test_a_diverged_run_gives_no_usable_probabilities(engine):
     learner = learners("parseq", "released", learning_rate=1e30, loss="mse")[engine]
-    assert not np.isfinite(learner.predict(learner.fit(np.arange(5), 0), np.arange(5))).any()
+    assert not np.isfinite(
+        learner.predict(learner.fit(rated(documents(), range(5)), 0), np.arange(5)).probabilities
+    ).any()
 
 
 @pytest.mark.skipif(not HAS_AVX512, reason="the other tests already run without AVX-512")

@@ -18,6 +18,7 @@ from rst_coherence.models.paper.modules import CoherenceModel
 from rst_coherence.models.paper.plan import LABEL_NAMES, Plan
 from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import Node, Tree
+from tests.samples import rated
 
 VECTORS = random_vectors(np.random.default_rng(0), words=12, size=8)
 ARCHITECTURES = ("described", "released")
@@ -168,7 +169,9 @@ def test_a_variant_learns_a_task_that_needs_its_inputs(name, architecture):
         learner = PaperLearner(
             variant(name, architecture, 16, learning_rate=0.005, epochs=8), documents, VECTORS
         )
-        predicted = learner.predict(learner.fit(np.arange(90), 0), np.arange(90, 120)).argmax(1)
+        predicted = learner.predict(
+            learner.fit(rated(documents, range(90)), 0), np.arange(90, 120)
+        ).probabilities.argmax(1)
         assert np.mean(predicted == np.arange(30) % 3) >= 0.9, signal
 
 
@@ -176,7 +179,9 @@ def test_released_t_is_constant_even_after_training():
     rng = np.random.default_rng(0)
     documents = [replace(document(n), tree=random_tree(rng, n + 1)) for n in range(9)]
     learner = PaperLearner(variant("rst_t", "released", learning_rate=0.01), documents, VECTORS)
-    probabilities = learner.predict(learner.fit(np.arange(9), 0), np.arange(9))
+    probabilities = learner.predict(
+        learner.fit(rated(documents, range(9)), 0), np.arange(9)
+    ).probabilities
     assert (probabilities == probabilities[0]).all()
 
 
@@ -185,6 +190,8 @@ def test_every_loss_can_predict_all_three_classes(loss):
     documents = [with_class_in("relations", document(n), n % 3 + 1) for n in range(60)]
     chosen = variant("rst_t_ns_r", "described", 16, learning_rate=0.01, epochs=5, loss=loss)
     learner = PaperLearner(chosen, documents, VECTORS)
-    probabilities = learner.predict(learner.fit(np.arange(54), 0), np.arange(54, 60))
+    probabilities = learner.predict(
+        learner.fit(rated(documents, range(54)), 0), np.arange(54, 60)
+    ).probabilities
     assert probabilities.argmax(1).tolist() == [0, 1, 2] * 2
     np.testing.assert_allclose(probabilities.sum(1), 1, rtol=1e-5)

@@ -17,9 +17,9 @@ from docker.client import DockerClient
 from pipeline import ingest, parse, punctuation
 from pipeline.paths import Paths
 from rst_coherence import Node, RstCoherenceError, read_tree
-from rst_coherence.parsers.codra.backend import CodraParser, check
+from rst_coherence.parsers.codra.backend import BACKEND, CodraParser
 from rst_coherence.parsers.codra.text import letters, prepare
-from rst_coherence.parsers.interface import Request
+from rst_coherence.parsers.interface import Opening, Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
 from rst_coherence.parsers.table import PARSES
 from tests.samples import in_this_process, make_settings, write_csv
@@ -33,6 +33,10 @@ events_logger = "file"
 """
 SETTINGS = CodraSettings(base_image="localhost/stand-in:1", timeout_seconds=60, memory_mb=64)
 GOOD = Request("If it rains, we stay.")
+
+
+def check(settings):
+    BACKEND.check(settings, Opening())
 
 
 def wait_for(condition):

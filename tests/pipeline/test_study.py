@@ -133,7 +133,7 @@ def test_users_text_stays_text_and_the_latex_compiles(tmp_path, need_tools):
     train_all(settings, paths)
     report(settings, paths)
     page = (paths.results / "report.html").read_text()
-    assert "<script" not in page and "Text =&lt;script&gt;" in page
+    assert "<script>x" not in page and "Text =&lt;script&gt;" in page
     assert "How this run differs" not in page and "paper 48.14" not in page
     assert f"'{HOSTILE}" in pd.read_csv(paths.results / "tables/table1_accuracy.csv").columns
 

@@ -12,9 +12,9 @@ from rst_coherence import RstCoherenceError, Score, Scorer
 from rst_coherence.cli.main import app
 from rst_coherence.features.pretrained import MINILM, encoder_folder
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
-from rst_coherence.scoring.explain import passage_gains
-from rst_coherence.scoring.rater import Rater
-from tests.samples import make_settings, only, prepare, train_all, write_csv
+from rst_coherence.scoring.explain import judge_passages
+from rst_coherence.scoring.exported import ExportedRater as Rater
+from tests.samples import in_this_process, make_settings, only, prepare, train_all, write_csv
 
 CHOSEN = ["corpus.demo.passages=300", "train.seeds=2", "export.seeds=2", "model.hidden_size=16"]
 OFF_TOPIC = "Whisk the eggs with sugar until the batter is pale and fluffy."
@@ -27,7 +27,7 @@ def paths(tmp_path_factory):
     prepare(settings, paths)
     train_all(settings, paths)
     for name in settings.variants:
-        export(make_settings(*CHOSEN, f"export.variant={name}"), paths)
+        export(make_settings(*CHOSEN, f"export.variant={name}"), paths, in_this_process)
         shutil.move(paths.model, paths.root / name)
     return paths
 
@@ -43,6 +43,8 @@ def test_the_scorer_gives_the_pipelines_own_predictions(paths, name):
     means = stored.groupby("id").mean().loc[texts.id].to_numpy(float)
     scores = scorer.score_all(texts.text)
     assert [score.label for score in scores] == list(means.argmax(1) + 1)
+    stored_scores = pd.read_parquet(paths.predictions(name)).groupby("id").score.mean()
+    assert [s.score for s in scores] == pytest.approx(list(stored_scores[texts.id]), abs=1e-4)
     expected = with_temperature(means, Rater(paths.root / name).manifest.temperature)
     np.testing.assert_allclose([score.probabilities for score in scores], expected, atol=1e-4)
 
@@ -51,24 +53,24 @@ def test_a_planted_off_topic_sentence_is_found(paths):
     rater, ranks = Rater(paths.root / "encoder_rst"), []
     for document in rater.prepare(list(held_out(paths).query("label == 3").text[:6])):
         at = document.sentences[2].start
-        (planted,) = rater.prepare([f"{document.text[:at]}{OFF_TOPIC} {document.text[at:]}"])
-        passages = sorted(
-            passage_gains(rater, planted, rater.rate([planted])[0]), key=lambda p: -p.gain
-        )
-        ranks.append([planted.text[p.start : p.end] for p in passages].index(OFF_TOPIC))
+        planted = f"{document.text[:at]}{OFF_TOPIC} {document.text[at:]}"
+        passages = judge_passages(rater, planted, rater.rate([planted])[0])
+        passages.sort(key=lambda p: -p.harm)
+        ranks.append([planted[p.start : p.end] for p in passages].index(OFF_TOPIC))
     assert ranks.count(0) >= 4, ranks  # by chance, about one of the six
 
 
 def test_a_harmful_passage_is_found_by_a_model_that_rewards_length(paths, monkeypatch):
-    def rate(documents):
-        shares = [len(d.text) / 500 - 0.02 * ("Whisk" in d.text) for d in documents]
-        return [Score(2, (0, 1 - share, share), True) for share in shares]
+    def rate(texts, paragraphs=None):
+        return [Score(2, (0, 1, 0), True, len(t) / 500 - 0.6 * ("Whisk" in t)) for t in texts]
 
     rater = Rater(paths.root / "tfidf")
     monkeypatch.setattr(rater, "rate", rate)
-    (text,) = rater.prepare([f"We met. {OFF_TOPIC} We talked for an hour. Then we went home."])
-    gains = [passage.gain for passage in passage_gains(rater, text, rate([text])[0])]
-    assert gains == pytest.approx([0, 0.02, 0, 0], abs=0.005)
+    text = f"We met. {OFF_TOPIC} We talked for an hour. Then we went home."
+    passages = judge_passages(rater, text, rate([text])[0])
+    assert [p.harm for p in passages] == pytest.approx([0, 0.6, 0, 0], abs=0.005)
+    assert [p.level for p in passages] == [0, 2, 0, 0]
+    assert passages[1].figure == rate([text.replace(OFF_TOPIC + " ", "")])[0].score
 
 
 def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_path):
@@ -100,7 +102,7 @@ def test_the_command_scores_files_folders_tables_and_standard_input(paths, tmp_p
     assert (
         "&lt;b&gt;left" in page
         and "<b>left" not in page
-        and "<svg" in page
+        and "rst-tree" in page
         and "constructed" in page
     )
 
@@ -147,7 +149,7 @@ def test_a_model_says_when_other_code_exported_it(paths, tmp_path, caplog):
     Scorer(paths.root / "tfidf")
     assert not caplog.text
     Scorer(edited_copy(paths.root / "tfidf", tmp_path / "m", code="edited"))
-    assert "PYTHONPATH" in caplog.text
+    assert "other code" in caplog.text
 
 
 def test_an_encoder_folder_is_found_from_the_workspace_and_must_not_change(paths, tmp_path):
@@ -165,6 +167,35 @@ def test_a_damaged_model_is_refused(paths, tmp_path):
     (tmp_path / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(RstCoherenceError, match="damaged"):
         Scorer(tmp_path)
+
+
+def test_weights_that_do_not_fit_are_refused_before_any_kernel_runs(paths, tmp_path):
+    source = paths.root / "rst_t_ns_r_e"
+    variant = json.loads((source / "model.json").read_text())["variant"]
+    variant["model"]["hidden_size"] = 40
+    with pytest.raises(RstCoherenceError, match="do not fit"):
+        Scorer(edited_copy(source, tmp_path / "a", variant=variant)).score(OFF_TOPIC)
+    (tmp_path / "glove.txt").write_text("the 1 2 3\n")
+    glove = {"source": "glove", "path": "glove.txt"}
+    with pytest.raises(RstCoherenceError, match=r"word vectors.*has changed"):
+        Scorer(edited_copy(source, tmp_path / "b", vectors=glove))
+    with pytest.raises(RstCoherenceError, match="do not fit"):  # format 1 kept no fingerprint
+        Scorer(edited_copy(source, tmp_path / "c", vectors=glove, vectors_fingerprint=None)).score(
+            "The end."
+        )
+
+
+def test_other_parser_weights_are_refused(paths, tmp_path):
+    model = edited_copy(paths.root / "tfidf", tmp_path / "m")
+    with (model / "parser.safetensors").open("ab") as weights:
+        weights.write(b" ")
+    with pytest.raises(RstCoherenceError, match="another parser"):
+        Scorer(model).score(OFF_TOPIC)
+
+
+def test_an_exports_fits_are_cached(paths):
+    figures = export(make_settings(*CHOSEN, "train.seeds=9"), paths, None)
+    assert figures["from the cache"] == figures["fits"] == 4
 
 
 def test_calibration_finds_a_known_temperature():

@@ -3,7 +3,7 @@ import pytest
 from rst_coherence.bench.synthetic import PAPER_VARIANTS
 from rst_coherence.errors import SettingsError
 from rst_coherence.settings.edit import edited_params
-from rst_coherence.settings.load import load_settings
+from rst_coherence.settings.load import load_settings, validate
 from rst_coherence.storage.template import TEMPLATE_ROOT
 from tests.samples import make_settings
 
@@ -17,13 +17,17 @@ PARAMS = TEMPLATE_ROOT / "params.yaml"
         ("trian.seeds=3", "Did you mean train"),
         ("variants.parseq.learningrate=1", "Did you mean variants.parseq.learning_rate"),
         ("model.epochs=3", "Did you mean train.epochs"),
-        ("parser.backend=kodra", "'builtin', 'codra' or 'files'"),
+        ("parser.backend=kodra", "builtin, codra, files, or your own"),
         ("train.learning_rate=0,001", "decimal point"),
-        ("train.device=cuda", "needs engine: torch"),
+        ("train.device=cuda", "needs engine: torch or stacked"),
         ("variants.a;b={family: paper, tree: true}", "rename 'a;b'"),
         ("variants.x={tree: true}", "variants.x: add family"),
         ("variants.x={relations: true}", "needs nuclearity"),
-        ("variants.encoder.epochs=3", "takes no learning_rate"),
+        ("variants.encoder.epochs=3", "takes no epochs"),
+        ("variants.x={learner: mine.py}", "module:Class"),
+        ("variants.x={lerner: 'a:B'}", "Did you mean variants.x.learner"),
+        ("variants.x={baseline: grid}", "one of length, tfidf"),
+        ("variants.x={family: tuned, options: {ranks: 2}}", "options.ranks"),
         ("export.variant=absent", "not in variants"),
     ],
 )
@@ -57,10 +61,19 @@ def test_the_gcdc_preset_is_the_papers_study():
 def test_switching_presets_keeps_comments_and_comes_back(tmp_path):
     path = tmp_path / "params.yaml"
     path.write_text(original := edited_params(PARAMS, "demo", [], tmp_path))
-    for preset in ("ellipse", "gcdc", "demo"):
+    for preset in ("ellipse", "ratings", "gcdc", "demo"):
         path.write_text(edited_params(path, preset, [], tmp_path))
         assert path.read_text().count("#") == original.count("#") > 40
     assert path.read_text() == original
+
+
+def test_a_file_of_version_1_keeps_its_split_sentences_and_repairs():
+    rows = {"a": {"family": "extended", "baseline": "length"}}
+    old = validate({"version": 1, "variants": rows, "export": {"variant": "a"}}, "test")
+    assert (old.corpus.table.draw, old.parser.sentences) == ("stratified", "punkt")
+    assert not old.punctuation.square_pairs and old.variant("a").source == "length"
+    new = make_settings()
+    assert (new.corpus.table.draw, new.parser.sentences) == ("stable", "learned")
 
 
 def test_params_as_windows_saves_them(tmp_path):

@@ -21,7 +21,7 @@ def test_a_cut_cache_entry_reads_as_absent(tmp_path):
 
 def test_a_cut_or_later_table_is_refused(tmp_path):
     path = tmp_path / "corpus.parquet"
-    replace(CORPUS, version=2).write_rows(path, [{"id": "a"}], {})
+    replace(CORPUS, version=CORPUS.version + 1).write_rows(path, [{"id": "a"}], {})
     with pytest.raises(InputError, match="Upgrade"):
         CORPUS.read(path)
     path.write_bytes(path.read_bytes()[:-20])

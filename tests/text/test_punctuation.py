@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from rst_coherence.text.punctuation import RULES, repair
 from rst_coherence.text.settings import ADDED_IN_VERSION_2, PunctuationSettings
-from rst_coherence.text.structure import paragraph_spans, sentence_spans, words
+from rst_coherence.text.structure import paragraph_spans, sentence_spans
+from rst_coherence.text.words import words
 
 PIECES = [
     *"()[]{}.-:;'\"=!é1 \n\t",

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
 
-from rst_coherence.text.structure import words
+from rst_coherence.text.words import words
 
 PIECES = "a I s is cannot Wanna not n't 's 't ' \" . , ... ( ) 1 ? -- : d'ye \u01c2".split()
 

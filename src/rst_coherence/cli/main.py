@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.cli import measure, running, score, study, texts
+from rst_coherence.cli import check_model, evaluate, measure, running, score, study, texts
+from rst_coherence.cli.own_copy import workspaces_main
 from rst_coherence.compute.exits import exit_cleanly
 from rst_coherence.version import __version__
 
@@ -37,12 +38,22 @@ def _options(
 for _command in (
     *(study.init, study.use, study.doctor, running.run, running.ui, study.check, study.cache),
     *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
-    *(measure.bench, measure.train_parser, measure.evaluate_parser),
+    *(evaluate.evaluate, check_model.check_model),
+    *(
+        measure.bench,
+        measure.train_parser,
+        measure.evaluate_parser,
+        measure.train_splitter,
+        measure.train_scorer,
+    ),
 ):
     app.command()(_command)
 
 
 def main() -> None:
+    if theirs := workspaces_main(sys.argv[1:]):
+        theirs()
+        return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     with exit_cleanly():

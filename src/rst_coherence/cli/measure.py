@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -16,14 +16,23 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def bench(
     as_json: AsJson = False,
-    only: Annotated[str | None, typer.Option(help="training, parsing or statistics.")] = None,
+    only: Annotated[
+        str | None, typer.Option(help="training, stacked, parsing, scoring or statistics.")
+    ] = None,
     documents: Annotated[int, typer.Option(min=16, help="How many documents to parse.")] = 320,
+    device: Annotated[str, typer.Option(help="For stacked: auto, cpu, cuda or mps.")] = "auto",
 ) -> None:
-    """Measure training, parsing and statistics."""
-    from rst_coherence.bench import parsing, statistics, training
+    """Measure the speed of training, parsing, scoring and statistics."""
+    from rst_coherence.bench import parsing, scoring, stacked, statistics, training
+    from rst_coherence.compute.devices import Device, resolve_device
+
+    if device not in get_args(Device):
+        raise InputError(f"--device is one of {', '.join(get_args(Device))}.")
 
     parts = {
         "training": training.bench_training,
+        "stacked": lambda: stacked.bench_stacked(resolve_device(device)),
+        "scoring": scoring.bench_scoring,
         "parsing": lambda: parsing.bench_parsing(documents),
         "statistics": statistics.bench_statistics,
     }
@@ -41,6 +50,28 @@ def train_parser(
     from rst_coherence.parsers.treebank.commands import retrain
 
     retrain(gum, out, epochs)
+
+
+def train_splitter(
+    gum: Gum, out: Annotated[Path, typer.Option(help="The model's file.")] = Path("sentences.json")
+) -> None:
+    """Retrain the sentence splitter on GUM."""
+    from rst_coherence.parsers.treebank import splitter
+    from rst_coherence.parsers.treebank.gum import read_split
+
+    splitter.train_splitter(read_split(gum, "train"), out)
+
+
+def train_scorer(
+    prose: Annotated[Path, typer.Argument(help="A folder of edited prose.")],
+    tables: Annotated[list[Path], typer.Argument(metavar="TABLE...", help="Rated texts.")],
+    out: Annotated[Path, typer.Option(help="The weights file.")] = Path("general.safetensors"),
+    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 800,
+) -> None:
+    """Rebuild the shipped scorer. Run it again to resume."""
+    from rst_coherence.scoring.rebuild import rebuild
+
+    rebuild(prose, tables, out, steps)
 
 
 def evaluate_parser(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.cli.study import _require_workspace
+from rst_coherence.cli.study import require_workspace
 
 
 def run(
@@ -24,7 +24,7 @@ def ui() -> None:
 
 def _start_flows(*arguments: str) -> None:
     command = [sys.executable, "-m", "flows", *arguments]
-    with subprocess.Popen(command, cwd=_require_workspace()) as process:
+    with subprocess.Popen(command, cwd=require_workspace()) as process:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child gets Ctrl-C too, and says so
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
     code = process.returncode

@@ -1,5 +1,6 @@
 """Commands that make and look after a workspace."""
 
+import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -8,22 +9,16 @@ import typer
 
 from rst_coherence.errors import InputError
 from rst_coherence.storage.cache import CACHE_FOLDER
+from rst_coherence.storage.template import workspace_root
 
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting, as in train.seeds=10. Repeatable."),
 ]
-_PRESETS = "demo, gcdc or ellipse."
+_PRESETS = "demo, gcdc, ellipse or ratings."
 
 
-def workspace_root() -> Path | None:
-    folders = (Path.cwd(), *Path.cwd().parents)
-    return next(
-        (f for f in folders if (f / "params.yaml").is_file() and (f / "flows").is_dir()), None
-    )
-
-
-def _require_workspace() -> Path:
+def require_workspace() -> Path:
     if root := workspace_root():
         return root
     raise InputError(
@@ -53,10 +48,19 @@ def use(
 
     if not (preset or assignments):
         raise InputError(f"Give --set KEY=VALUE, or a preset: {_PRESETS}")
-    params = _require_workspace() / "params.yaml"
+    params = require_workspace() / "params.yaml"
     write_text(params, edited_params(params, preset, assignments or [], params.parent))
+    _guard_inputs(params.parent)
     change = f"the {preset} preset" if preset else "those settings"
     print(f"params.yaml now has {change}. `rst-coherence doctor` says what it needs.")
+
+
+def _guard_inputs(root: Path) -> None:
+    from rst_coherence.settings.load import PARAMS, load_settings
+    from rst_coherence.workspace.inputs import keep_inputs_out_of_git
+
+    for warning in keep_inputs_out_of_git(load_settings(root / PARAMS), root):
+        print(f"Warning: {warning}", file=sys.stderr)
 
 
 def doctor() -> None:
@@ -66,7 +70,8 @@ def doctor() -> None:
     from rst_coherence.settings.load import load_settings
     from rst_coherence.workspace.requirements import unmet_requirements
 
-    with chdir(_require_workspace()):
+    _guard_inputs(root := require_workspace())
+    with chdir(root):
         faults = unmet_requirements(load_settings(), fetch_glove=False)
     for name, fault in faults.items():
         print(f"MISSING  {name}: {fault}" if fault else f"ok       {name}")
@@ -77,7 +82,8 @@ def check() -> None:
     """Fail if dvc.lock is out of date."""
     from rst_coherence.workspace.check import stale_stages
 
-    if causes := stale_stages(_require_workspace()):
+    _guard_inputs(root := require_workspace())
+    if causes := stale_stages(root):
         print(*causes, "dvc.lock is out of date. Run `dvc repro` and commit it.", sep="\n")
         raise typer.Exit(1)
     print("dvc.lock is up to date.")
@@ -88,14 +94,16 @@ def cache(
         float | None,
         typer.Option(metavar="DAYS", min=0, help="Delete what has not been used for this long."),
     ] = None,
-    kind: Annotated[str | None, typer.Option(help="Only parses, encodings or seeds.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="Only parses, encodings, measures or seeds.")
+    ] = None,
 ) -> None:
-    """Show or prune cached parses, encodings and seeds."""
-    kinds = ("parses", "encodings", "seeds")
+    """Show or prune cached work."""
+    kinds = ("parses", "encodings", "measures", "seeds")
     if kind not in (None, *kinds):
         raise InputError(f"--kind is one of {', '.join(kinds)}.")
     for name in [kind] if kind else kinds:
-        folder = _require_workspace() / CACHE_FOLDER / name
+        folder = require_workspace() / CACHE_FOLDER / name
         entries = {path: path.stat() for path in folder.glob("*/*")}
         cutoff = 0 if prune is None else time.time() - 86400 * prune
         old = [path for path, status in entries.items() if status.st_mtime < cutoff]
@@ -109,7 +117,6 @@ def cache(
 
 def upgrade() -> None:
     """Merge in the installed package's code."""
-    from rst_coherence.workspace.create import upgrade_workspace
+    from rst_coherence.workspace.upgrade import upgrade_workspace
 
-    changed = upgrade_workspace(_require_workspace())
-    print("Upgraded. `dvc repro` reruns what that changed." if changed else "Already up to date.")
+    print(*upgrade_workspace(require_workspace()), sep="\n")

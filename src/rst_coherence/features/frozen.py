@@ -37,8 +37,10 @@ class FrozenEncoder:
 
 def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
     """The mean of each run of rows, or zeros for an empty one."""
-    offsets = torch.tensor([0, *lengths[:-1]]).cumsum(0)
-    return torch.nn.functional.embedding_bag(torch.arange(len(rows)), rows, offsets, mode="mean")
+    offsets = torch.tensor([0, *lengths[:-1]], device=rows.device).cumsum(0)
+    return torch.nn.functional.embedding_bag(
+        torch.arange(len(rows), device=rows.device), rows, offsets, mode="mean"
+    )
 
 
 def _other(folder: Path, layers: int | None) -> Callable[[Sequences], list[Tensor]]:

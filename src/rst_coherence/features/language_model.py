@@ -23,7 +23,10 @@ _WINDOW, _OVERLAP = 512, 64  # word pieces
 class LanguageModel:
     """A model in Llama's architecture, whose output layer is its embeddings."""
 
-    def __init__(self, folder: Path | None = None, precision: str = "int8") -> None:
+    def __init__(
+        self, folder: Path | None = None, precision: str = "int8", common: int | None = None
+    ) -> None:
+        """With `common`, a piece competes with only that many of the commonest, for speed."""
         folder = folder or encoder_folder(SMOL_LM)
         config = json.loads((folder / "config.json").read_bytes())
         self._tokenizer, self._start = load_tokenizer(folder), config["bos_token_id"]
@@ -45,7 +48,7 @@ class LanguageModel:
                 file.get_tensor("model.embed_tokens.weight"),
                 read("norm"),
             )
-            self._output = linear("embed_tokens")
+            self._output = frozen_linear(self._words[:common].float(), None, precision)
             self._layers = [
                 (
                     read(f"{at}.input_layernorm"),
@@ -73,11 +76,13 @@ class LanguageModel:
             rows += from_heads(self._attend(into_heads(self._norm(first_norm, rows))))
             gate, value = widen(self._norm(second_norm, rows)).chunk(2, 1)
             rows += narrow(F.silu(gate).mul_(value))
-        # A part at a time, so that the logits stay in the processor's cache.
-        parts = zip(
-            self._norm(self._last_norm, rows).split(64), torch.tensor(ids).split(64), strict=True
-        )
-        return torch.cat([F.cross_entropy(self._output(x), y, reduction="none") for x, y in parts])
+        rows, pieces = self._norm(self._last_norm, rows), torch.tensor(ids)
+        logits = self._output(rows)
+        own = (rows * self._words[pieces]).sum(1)
+        is_common = pieces < logits.shape[1]
+        own[is_common] = logits[is_common, pieces[is_common]]
+        totals = logits.logsumexp(1)
+        return torch.where(is_common, totals, torch.logaddexp(totals, own)) - own
 
     def _attend(self, rows: Tensor) -> Tensor:
         heads = rows.view(len(rows), self._heads + 2 * self._shared, -1).transpose(0, 1)[None]

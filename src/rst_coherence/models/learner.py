@@ -37,8 +37,6 @@ class Predicted:
 class Learner(ABC):
     """One variant over a fixed list of unrated documents. It is pickled for the workers."""
 
-    seeds_per_call = 1
-
     @abstractmethod
     def __init__(self, variant: Variant, documents: Sequence[Document], inputs: Any) -> None:
         """`inputs` are what the family declares that it needs."""
@@ -47,6 +45,11 @@ class Learner(ABC):
     def parameter_count(self) -> int | None:
         """Trainable parameters in use, where that is known."""
         return None
+
+    @property
+    def seeds_per_call(self) -> int:
+        """How many seeds `run` should be given at once."""
+        return 1
 
     @abstractmethod
     def fit(self, training: Training, seed: int) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from rst_coherence.compute.threads import limit_threads
 from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.builtin.backend import BuiltinParser
@@ -22,6 +23,11 @@ def parse(
     """
     if units not in ("edus", "sentences") or paragraphs not in ("blank_lines", "lines"):
         raise InputError('units is "edus" or "sentences", and paragraphs "blank_lines" or "lines".')
+    with limit_threads():
+        return _parse(text, units, paragraphs)
+
+
+def _parse(text: str | Sequence[str], units: str, paragraphs: str) -> Tree:
     if isinstance(text, str):
         return _PARSER.parse_text(
             text, by_sentence=units == "sentences", by_line=paragraphs == "lines"

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rst_coherence.compute.threads import limit_threads
 from rst_coherence.corpus.build import build_document
 from rst_coherence.corpus.document import Document
 from rst_coherence.corpus.paragraphs import has_line_paragraphs, normalise
@@ -69,8 +70,9 @@ class ExportedRater:
     def rate(
         self, texts: Sequence[str], paragraphs: Paragraphs | None = None
     ) -> list[Score | Failure]:
-        prepared = self.prepare(texts, paragraphs)
-        scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
+        with limit_threads():
+            prepared = self.prepare(texts, paragraphs)
+            scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
         return [next(scores) if isinstance(d, Document) else d for d in prepared]
 
     def prepare(

@@ -6,6 +6,8 @@ demo:
   corpus.table.columns.text: text
   corpus.table.columns.label: label
   corpus.table.columns.domain: domain
+  corpus.table.columns.group: null
+  corpus.table.columns.system: null
   corpus.table.score_bins: null
   corpus.table.domains: {}
   parser.backend: builtin
@@ -19,6 +21,9 @@ demo:
   encoder.sentences_in_context: false
   variants.encoder.loss: cross_entropy
   variants.encoder_rst.loss: cross_entropy
+  variants.entity_grid: null
+  variants.entity_graph: null
+  variants.perplexity: null
   report.show_text: true
 
 gcdc:
@@ -51,4 +56,24 @@ ellipse:
   encoder.sentences_in_context: true
   variants.encoder.loss: mse
   variants.encoder_rst.loss: mse
+  report.show_text: false
+  variants.entity_grid: {baseline: entity_grid}
+  variants.entity_graph: {baseline: entity_graph}
+  variants.perplexity: {baseline: perplexity}
+
+# Generated texts rated on a scale, as in SummEval and HANNA.
+ratings:
+  corpus.path: inputs/ratings.csv
+  corpus.table.columns.label: score
+  corpus.table.columns.group: group
+  corpus.table.columns.system: system
+  train.seeds: 3
+  encoder.name: FacebookAI/roberta-base
+  encoder.layers: 9
+  encoder.sentences_in_context: true
+  variants.encoder.loss: mse
+  variants.encoder_rst.loss: mse
+  variants.entity_grid: {baseline: entity_grid}
+  variants.entity_graph: {baseline: entity_graph}
+  variants.perplexity: {baseline: perplexity}
   report.show_text: false

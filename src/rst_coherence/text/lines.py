@@ -1,4 +1,4 @@
-"""What a paragraph's line breaks mean: the end of an item, greeting or heading, or only wrapping."""
+"""What a line break means: the end of an item, greeting or heading, or only wrapping."""
 
 import re
 from itertools import accumulate, pairwise
@@ -43,6 +43,7 @@ def blocks(paragraph: str, typed: str) -> list[Span]:
     ]
     width = max(map(len, lines))
     is_wrapped = any(line[:1].islower() and not _ITEM.match(line) for line in lines[1:])
+    is_wrapped = is_wrapped or any(_UNFINISHED.search(line[-6:]) for line in lines[:-1])
     items = sum(bool(_ITEM.match(line)) for line in lines)
     cuts = [0]
     for number, (line, following) in enumerate(pairwise(lines), 1):

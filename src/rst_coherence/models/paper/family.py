@@ -16,6 +16,10 @@ class PaperFamily(Family):
     is_the_papers = True
     reads_text = False
 
+    def learner_of(self, variant: Variant) -> str:
+        is_stacked = variant.train.engine == "stacked"
+        return f"{__package__}.stacked.learner:StackedLearner" if is_stacked else self.learner
+
     def title(self, variant: Variant) -> str:
         if not variant.parseq:
             return with_loss("RST-Rec", variant)
@@ -33,6 +37,10 @@ class PaperFamily(Family):
     def preparations(self, variant: Variant) -> list[str]:
         compiled = [f"{__package__}.engine.trainer"] if variant.train.engine == "compiled" else []
         return super().preparations(variant) + compiled
+
+    def warm_ups(self, variant: Variant) -> list[str]:
+        is_compiled = variant.train.engine == "compiled"
+        return [f"{__package__}.engine.warm_up:compile_kernels"] if is_compiled else []
 
     def questions(self, variant: Variant, other: Variant | None) -> Iterator[Question]:
         if other is None:

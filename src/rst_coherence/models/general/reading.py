@@ -1,0 +1,127 @@
+"""One pass of the judge and the language model over a text of any length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+from rst_coherence.features.language_model import LanguageModel
+from rst_coherence.models.general.network import WINDOW_PIECES, SentenceJudge
+from rst_coherence.models.general.spelling import Speller, sentences_of
+from rst_coherence.models.learner import Weights
+from rst_coherence.storage.cache import Cache, fingerprint
+from rst_coherence.storage.code import code_fingerprint
+from rst_coherence.text.lines import Span
+
+_PART_PIECES = 120  # a longer sentence is read as several
+_CONTEXT_PIECES = 50  # at least this much is read on each side of a window's own sentences
+_COMMON_PIECES = 8192
+_REPEAT_REACH = 100  # words
+
+
+@dataclass(frozen=True)
+class TextReading:
+    """`states` and `outputs` have a row for each sentence; `surprise` an item for each piece."""
+
+    spans: list[Span]
+    states: NDArray[np.float32]
+    outputs: NDArray[np.float32]
+    surprise: NDArray[np.float32]
+    repetition: float
+
+
+class Reader:
+    """While the scorer is being built, `cache` keeps the slow results."""
+
+    def __init__(self, judge: SentenceJudge, tokenizer: Any, cache: Cache | None = None) -> None:
+        self._judge, self._tokenizer, self._cache = judge, tokenizer, cache
+        self._spell = Speller(tokenizer)
+
+    def __call__(self, text: str) -> TextReading:
+        spans = sentences_of(text)
+        sentences = self._spell(text[start:end] for start, end in spans)
+        judged = self._kept(self._judge_sentences, sentences)
+        surprise = self._kept(self._surprise, sentences)["surprise"]
+        repeats = repetition(" ".join(sentences))
+        return TextReading(spans, judged["states"], judged["outputs"], surprise, repeats)
+
+    def _kept(self, compute: Callable[[list[str]], Weights], sentences: list[str]) -> Weights:
+        if self._cache is None:
+            return compute(sentences)
+        key = fingerprint(self._identities[compute.__name__], sentences)
+        if (entry := self._cache.get(key)) is None:
+            self._cache.put(key, entry := save(compute(sentences)))
+        return load(entry)
+
+    @cached_property
+    def _identities(self) -> dict[str, object]:
+        weights = save({name: value.numpy() for name, value in self._judge.state_dict().items()})
+        sizes = _PART_PIECES, _CONTEXT_PIECES
+        return {
+            "_surprise": (code_fingerprint(LanguageModel.__module__), _COMMON_PIECES),
+            "_judge_sentences": (
+                code_fingerprint(SentenceJudge.__module__),
+                sizes,
+                sha256(weights).hexdigest(),
+            ),
+        }
+
+    @cached_property
+    def _language_model(self) -> LanguageModel:
+        return LanguageModel(common=_COMMON_PIECES)
+
+    def _surprise(self, sentences: list[str]) -> Weights:
+        return {"surprise": self._language_model.surprise(" ".join(sentences) or ".")}
+
+    @torch.inference_mode()
+    def _judge_sentences(self, sentences: list[str]) -> Weights:
+        parts, counts = [], []
+        for sentence in sentences:
+            ids = self._tokenizer.encode(f" {sentence}", add_special_tokens=False).ids
+            counts.append(-(len(ids) // -_PART_PIECES))
+            parts += [part.tolist() for part in np.array_split(ids, counts[-1])]
+        states, outputs = [], []
+        for start, first, last, end in windows([len(part) for part in parts]):
+            (reading,) = self._judge([parts[start:end]])
+            states.append(reading.states[first - start : last - start])
+            outputs.append(reading.outputs[first - start : last - start])
+
+        def by_sentence(rows: list[torch.Tensor]) -> NDArray[np.float32]:
+            return torch.stack([part.mean(0) for part in torch.cat(rows).split(counts)]).numpy()
+
+        return {"states": by_sentence(states), "outputs": by_sentence(outputs)}
+
+
+def windows(lengths: Sequence[int]) -> Iterator[tuple[int, int, int, int]]:
+    """Each reads parts start:end, and answers for first:last. Those cover every part once."""
+    first = 0
+    while first < len(lengths):
+        start = first
+        while start and sum(lengths[start:first]) < _CONTEXT_PIECES:
+            start -= 1
+        end = first + 1
+        while end < len(lengths) and sum(lengths[start : end + 1]) <= WINDOW_PIECES:
+            end += 1
+        last = end
+        while end < len(lengths) and last > first + 1 and sum(lengths[last:end]) < _CONTEXT_PIECES:
+            last -= 1
+        yield start, first, last, end
+        first = last
+
+
+def repetition(text: str) -> float:
+    """The share of word triples that were used a little earlier."""
+    words = [word for word in (w.strip("\"'.,;:!?()") for w in text.lower().split()) if word]
+    last_seen: dict[tuple[str, ...], int] = {}
+    repeats = 0
+    for at, triple in enumerate(zip(words, words[1:], words[2:], strict=False)):
+        if at - last_seen.get(triple, -2 * _REPEAT_REACH) <= _REPEAT_REACH:
+            repeats += 1
+        last_seen[triple] = at
+    return repeats / max(len(words) - 2, 1)

@@ -1,0 +1,1 @@
+"""A pretrained encoder, fine-tuned on a study's ratings through low-rank adapters."""
