@@ -17,6 +17,7 @@ from rst_coherence.errors import UnavailableError
 _START_SECONDS = 180
 _LOG = HOME / "server.log"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_USERS_API = os.environ.get("PREFECT_API_URL")
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -34,11 +35,10 @@ def choose_server() -> str:
     Call it holding a lease.
     """
     os.environ |= _QUIET | {"PREFECT_HOME": str(HOME)}
-    api = os.environ.get("PREFECT_API_URL")
-    host = urlsplit(api).hostname if api else "127.0.0.1"
+    host = urlsplit(_USERS_API).hostname if _USERS_API else "127.0.0.1"
     tidy_proxy_settings(*(name for name in _LOOPBACK if name == host))
-    if api:
-        return api
+    if _USERS_API:
+        return _USERS_API
     os.environ["PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED"] = "false"  # it is the same Prefect
     with START_LOCK:
         if _is_running():
@@ -52,10 +52,10 @@ def choose_server() -> str:
 
 
 def wait_for_server(api: str) -> None:
-    if api == _address() and _is_running():
-        _wait_until(lambda: _answers(api), _is_running)
-    else:
+    if _USERS_API:
         _check_users_server(api)
+    else:
+        _wait_until(lambda: _answers(api), _is_running)
 
 
 def ui_address(api: str) -> str:

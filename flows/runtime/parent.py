@@ -36,8 +36,9 @@ class Parent:
 
     @classmethod
     def of(cls, dvc: psutil.Process) -> Self:
-        # With the time, because the system uses an id again.
-        return cls(f"dvc-{dvc.pid}-{dvc.create_time():.0f}")
+        # Ids are used again. The time counts from boot, since the clock may be set during a run.
+        hundredths = round(100 * (dvc.create_time() - psutil.boot_time()))
+        return cls(f"dvc-{dvc.pid}-{hundredths}")
 
     @property
     def note(self) -> Path:

@@ -87,17 +87,20 @@ def test_glove_resumes_is_verified_and_kept_and_an_absent_hub_is_named(tmp_path)
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
 
-    def look_up(settings="source='glove', download=True"):
-        program = (
-            "from rst_coherence.features.vectors.sources import *\n"
-            f"print(lookup_vectors(['at'], VectorSettings({settings})).matrix)"
-        )
+    def run(program):
         return subprocess.run(
             [sys.executable, "-c", program], env=os.environ | hub, capture_output=True, text=True
         )
 
-    assert "does not have the stated SHA-256" in look_up().stderr
-    assert "Run again to resume" in look_up().stderr
+    def look_up(settings="source='glove', download=True"):
+        return run(
+            "from rst_coherence.features.vectors.sources import *\n"
+            f"print(lookup_vectors(['at'], VectorSettings({settings})).matrix)"
+        )
+
+    download = "from rst_coherence.features.vectors.download import *; download_glove()"
+    assert "does not have the stated SHA-256" in run(download).stderr
+    assert "Run again to resume" in run(download).stderr
     assert look_up().stdout == "[[1. 2. 3.]]\n"
     assert starts == [0, 0, 50]
     server.shutdown()
