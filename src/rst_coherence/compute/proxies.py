@@ -18,8 +18,11 @@ def tidy_proxy_settings(*direct_hosts: str) -> None:
     hosts = ["*"] if "*" in hosts else [*map(_respelled, hosts), *direct_hosts]
     if hosts:
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(dict.fromkeys(hosts))
+    if "all" in proxies:  # Prefect's websockets do not read ALL_PROXY
+        proxies.setdefault("ws", proxies.get("http", proxies["all"]))
+        proxies.setdefault("wss", proxies.get("https", proxies["all"]))
     for scheme, address in proxies.items():
-        if scheme in ("http", "https", "all"):
+        if scheme in ("http", "https", "ws", "wss", "all"):
             # Desktops write socks:// for SOCKS 5.
             os.environ[f"{scheme}_proxy"] = re.sub("^socks://", "socks5://", address)
 
