@@ -1,9 +1,9 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint install
+.PHONY: run test lint bounds picture install
 
-run: install
+run: .venv/runnable
 	.venv/bin/dvc repro
 
 test: install
@@ -14,12 +14,25 @@ lint: install
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
+	.venv/bin/deptry src pipeline flows
+
+# The oldest versions that pyproject.toml allows must be installable together.
+bounds: install
+	sed -n '/^dependencies/,/^dask/s/.*"\(.*\)[>=]=\([0-9.]*\).*/\1==\2/p' pyproject.toml \
+		| .venv/bin/uv pip compile --quiet - >/dev/null
+
+picture: run
+	chromium --headless $$([ "$$(id -u)" -ne 0 ] || echo --no-sandbox) --hide-scrollbars \
+		--disable-background-networking --window-size=1100,1000 \
+		--screenshot=docs/report.png results/report.html
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: EXTRAS = dask,dev
+.venv/runnable: EXTRAS = dask
+.venv/installed .venv/runnable: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dask,dev]'
+	.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	@# pip would compile on one core, the packages' own tests too. A few files are not valid Python.
 	.venv/bin/python -m compileall -qq -j 0 -x '/tests?/|/transformers/models/' .venv/lib || true
-	touch $@
+	touch .venv/runnable $@

@@ -10,6 +10,7 @@ stages:
       - vectors
       - encoder
       - variants
+      - device
     outs:
       - data/preflight.txt:
           cache: false
@@ -69,6 +70,7 @@ stages:
       - ${parser.files.path}
     params:
       - parser
+      - device
       - code.json: [stages.parse]
     outs:
       - data/parses.parquet:
@@ -106,6 +108,7 @@ stages:
       - data/trees.parquet
     params:
       - encoder
+      - device
       - code.json: [stages.encode]
     outs:
       - data/vectors/extended.parquet:
@@ -135,6 +138,7 @@ stages:
         - variants.${key}
         - model
         - train
+        - device
         - evaluation
         - code.json:
             - rows.${key}
@@ -160,6 +164,7 @@ stages:
       - train.loss
       - train.engine
       - train.device
+      - device
       - corpus.table.columns
       - punctuation
       - parser

@@ -1,6 +1,9 @@
 # Every setting of the study. `rst-coherence use PRESET` rewrites the values and keeps the comments.
 version: 2
 
+# Where pretrained networks and training run: auto, cpu, cuda or mps.
+device: cpu
+
 corpus:
   # A GCDC folder; one table (CSV, TSV, xlsx, JSON, JSON Lines, Parquet); or inputs/demo for the demonstration.
   path: inputs/demo
@@ -44,7 +47,9 @@ corpus:
   # Further tables, each a domain, as in {stories: {path: inputs/stories.csv, table: {...}}}.
   others: {}
   demo:
-    passages: 1500
+    passages: 600
+    # links (unrelated clauses are joined) or order (shuffled and foreign sentences, far harder).
+    faults: links
 
 # Repairs that keep CODRA alive. None changes a word or a paragraph.
 punctuation:
@@ -62,6 +67,8 @@ punctuation:
 parser:
   # builtin; codra (in containers); files (trees made elsewhere); or your own "module:Class".
   backend: builtin
+  # For builtin: fast, or accurate.
+  size: fast
   # For your own class.
   options: {}
   # The sentence splitter: learned, or the older and weaker punkt.
@@ -122,8 +129,8 @@ train:
   loss: cross_entropy
   # compiled; stacked for many seeds at once on a GPU; or torch for the readable modules.
   engine: compiled
-  # auto, cpu, cuda or mps. The compiled engine runs on the CPU.
-  device: cpu
+  # For training alone; null follows `device`. The compiled engine runs on the CPU.
+  device: null
   # pooled (one model, as in the paper) or separate (one per domain).
   domains: pooled
 

@@ -1,1 +1,1 @@
-"""Prefect flows, one a stage."""
+"""Prefect flows, one per stage."""

@@ -8,10 +8,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))
 
 from pipeline.paths import Paths
-from rst_coherence.compute.exits import exit_cleanly
+from rst_coherence.compute.exits import exit_cleanly, stop_with_parent
 from rst_coherence.settings.load import load_settings
 
 if sys.argv[1:] not in (["code"], ["inputs"]):
     sys.exit(__doc__)
 with exit_cleanly():
+    stop_with_parent()
     getattr(import_module(f"pipeline.{sys.argv[1]}"), sys.argv[1])(load_settings(), Paths())

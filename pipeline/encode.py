@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document_table import read_documents
 from rst_coherence.errors import InputError
 from rst_coherence.features.encodings.encoder import Encoder, Units, describe_encoder
@@ -24,7 +25,8 @@ def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     if not settings.needing(family.ENCODINGS):
         ENCODINGS.write_rows(paths.encodings, [], {})
         return {"encoder": "not needed"}
-    about = describe_encoder(settings.encoder)
+    device = resolve_device(settings.device)
+    about = describe_encoder(settings.encoder) | {"device": device}
     identity = fingerprint(about, code_fingerprint(Encoder.__module__))
 
     def key(units: Units) -> str:
@@ -36,8 +38,9 @@ def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     documents = [Units.of(document) for document in read_documents(paths.trees)]
     distinct = dict.fromkeys(documents)
     todo = [units for units in distinct if cache.get(key(units)) is None]
-    job = Encoder(settings.encoder, about["revision"])
-    fan_out(Work("documents", job, todo, keep, len(distinct) - len(todo), chunk_size=4))
+    job = Encoder(settings.encoder, about["revision"], device)
+    threads = None if device == "cpu" else 1  # several workers would each try to fill a GPU
+    fan_out(Work("documents", job, todo, keep, len(distinct) - len(todo), 4, threads))
     keys = map(key, documents)
     rows = (Encoding.from_bytes(cache.require(k)).to_row() | {"key": k} for k in keys)
     ENCODINGS.write_rows(paths.encodings, rows, about)

@@ -56,7 +56,7 @@ def export(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     temperature = fit_temperature(probabilities, labels)
     manifest = _manifest(settings, paths, variant, temperature, len(final.rows))
     write_bundle(paths.model, manifest, members)
-    for name, source in backend_of(settings.parser).export_files().items():
+    for name, source in backend_of(settings.parser).export_files(settings.parser).items():
         shutil.copyfile(source, paths.model / name)
     for code in filter(None, (row.user_code, find_parser_code(settings.parser, paths.root))):
         for name, content in code.sources.items():

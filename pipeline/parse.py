@@ -9,6 +9,7 @@ from typing import Any
 
 from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.compute.workers import default_workers
 from rst_coherence.corpus.table import CORPUS
 from rst_coherence.errors import InputError
@@ -29,7 +30,8 @@ def parse(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
     compare = settings.parser.also_unrepaired and backend.reads_the_text
     unrepaired = list(map(_request, CORPUS.read_rows(paths.corpus))) if compare else []
     workers = settings.compute.workers or default_workers()
-    opening = Opening(workers, code=find_parser_code(settings.parser, paths.root))
+    code = find_parser_code(settings.parser, paths.root)
+    opening = Opening(workers, code=code, device=resolve_device(settings.device))
     with closing(backend.open(settings.parser, opening)) as parser:
         results = _Results(parser, opening, settings, paths)
         parsed_now = results.complete(repaired, unrepaired, fan_out)
@@ -101,7 +103,9 @@ class _Results:
         distinct = {request.text: request for request in (*repaired, *unjudged)}
         todo = [request for request in distinct.values() if self._cached(request) is None]
         done, size = len(distinct) - len(todo), backend.documents_per_call
-        if backend.runs_in_threads and not self._settings.compute.scheduler:
+        # One process keeps a GPU busy, and several would each try to fill it.
+        is_on_gpu = "device" in self.identity
+        if is_on_gpu or (backend.runs_in_threads and not self._settings.compute.scheduler):
             threads = parser.concurrency
             fan_out(Work("documents", here, todo, self._keep, done, size, threads, parser.close))
         else:

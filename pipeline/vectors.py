@@ -1,4 +1,4 @@
-"""Reads data/trees.parquet and the vector source; writes data/vectors/paper.parquet, empty if unused."""
+"""Reads data/trees.parquet; writes data/vectors/paper.parquet, empty if no row reads it."""
 
 from collections import Counter
 from typing import Any

@@ -2,11 +2,13 @@
 
 import csv
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
 
 from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
+from rst_coherence.features.pretrained import MINILM, encoder_folder
 from rst_coherence.models.learner import Training
 from rst_coherence.settings.edit import edited_params
 from rst_coherence.settings.load import parse_yaml, validate
@@ -60,6 +62,21 @@ def write_gcdc(folder, domains=("Clinton", "Enron", "Yahoo", "Yelp"), train=9, t
         "parser.backend=files",
         f"parser.files.path={folder}/trees",
     ]
+
+
+def tiny_encoder(folder, positions=512):
+    """A random BERT of two layers, with MiniLM's vocabulary."""
+    import torch
+    from transformers import AutoConfig, AutoModel
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 24, "intermediate_size": 32, "num_attention_heads": 2}
+    config = AutoConfig.for_model(
+        "bert", num_hidden_layers=2, max_position_embeddings=positions, **sizes
+    )
+    AutoModel.from_config(config).save_pretrained(folder)
+    shutil.copyfile(encoder_folder(MINILM) / "tokenizer.json", folder / "tokenizer.json")
+    return folder
 
 
 def only(*names):

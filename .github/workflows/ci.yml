@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # a test upgrades a workspace that an earlier release made
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

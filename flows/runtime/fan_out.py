@@ -1,4 +1,4 @@
-"""Spreading a stage's work over workers, as one Prefect task a batch."""
+"""Spreading a stage's work over workers, as one Prefect task per batch."""
 
 import threading
 from collections.abc import Callable

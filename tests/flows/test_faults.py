@@ -307,6 +307,6 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_local_results(study, paths
         assert pool.run(requests) == parse_to_entries(parser, requests)
         pool.close()
 
-        edit(paths.root / "src/rst_coherence/evaluation/runs.py", "import numpy", "\nimport numpy")
+        edit(paths.root / "src/rst_coherence/evaluation/runs.py", "<f4", "<f8")
         assert "other rst_coherence code" in sh(paths.root, TRAIN, fails=True)
         assert survivor.poll() is None

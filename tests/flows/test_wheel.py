@@ -29,13 +29,13 @@ def test_the_wheel_makes_and_upgrades_a_working_workspace(tmp_path):
         **nameless,
     )
     assert not (study / "src/rst_coherence/template").exists()
-    assert stages_run(sh(study, "dvc repro ingest", **nameless)) == ["preflight", "ingest"]
+    assert stages_run(sh(study, "dvc repro ingest", **nameless)) == ["preflight", "code", "ingest"]
 
     edit(study / "pipeline/train.py", "import numpy", "# mine\nimport numpy")
     edit(
         site / "rst_coherence/template/pipeline/train.py",
-        "def _identity",
-        "# theirs\ndef _identity",
+        "def _tasks",
+        "# theirs\ndef _tasks",
     )
     edit(site / "rst_coherence/template/params.yaml", "# Every setting", "# All settings")
     assert "Commit your changes" in sh(study, "rst-coherence upgrade", fails=True, **nameless)
@@ -44,4 +44,4 @@ def test_the_wheel_makes_and_upgrades_a_working_workspace(tmp_path):
     merged = (study / "pipeline/train.py").read_text() + (study / "params.yaml").read_text()
     assert all(part in merged for part in ("# mine", "# theirs", "# All settings", "seeds: 7"))
     assert "Already" in sh(study, "rst-coherence upgrade", **nameless)
-    assert not stages_run(sh(study, "dvc repro ingest", **nameless))
+    assert stages_run(sh(study, "dvc repro ingest", **nameless)) == ["code"]

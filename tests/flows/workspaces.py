@@ -69,17 +69,23 @@ def processes_in(folder):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            found += [process] * (process.cwd() == str(folder))
+            if process.cwd() == str(folder):
+                found.append(process)
     return found
 
 
 @contextmanager
 def prefect_ui(folder):
-    """Yields a function that lists flow_runs, task_runs or artifacts."""
+    """Yields a function that lists flow_runs, task_runs or artifacts. It has the `api`."""
     with start(folder, "rst-coherence ui") as process:
         try:
             origin = re.search(r"(http://127.0.0.1:\d+)/v2/", process.stdout.readline())[1]
-            yield lambda kind: request(f"{origin}/api", f"{kind}/filter", {})
+
+            def listed(kind):
+                return request(listed.api, f"{kind}/filter", {})
+
+            listed.api = f"{origin}/api"
+            yield listed
         finally:
             process.terminate()
 

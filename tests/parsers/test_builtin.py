@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
@@ -5,16 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from rst_coherence import Edu, Node, RstCoherenceError, Tree, parse
-from rst_coherence.parsers.builtin.backend import WEIGHTS, BuiltinParser
+from rst_coherence import Edu, Node, RstCoherenceError, Tree, format_tree, parse, read_tree
+from rst_coherence.parsers.builtin.backend import SIZES, BuiltinParser
+from rst_coherence.parsers.builtin.context import ContextEncoder, window_edges
 from rst_coherence.parsers.builtin.decoding import best_tree, span_probabilities
 from rst_coherence.parsers.builtin.network import WIDTH, BiLstm
 from rst_coherence.parsers.interface import Failure, Request
 from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.parsers.treebank.adapting import FROZEN_EPOCHS, train_accurate
 from rst_coherence.parsers.treebank.commands import evaluate, retrain
-from rst_coherence.parsers.treebank.parseval import parseval
+from rst_coherence.parsers.treebank.gum import read_split
+from rst_coherence.parsers.treebank.parseval import by_relation, calibration, parseval
 from rst_coherence.trees.dis import write_dis
-from tests.samples import chain
+from tests.samples import chain, tiny_encoder
 
 AWKWARD = [
     "word",
@@ -29,16 +35,32 @@ AWKWARD = [
 ]
 
 
-def test_a_plain_sentence():
-    tree = parse("If it rains tomorrow, we will stay at home.")
+@pytest.mark.parametrize("size", SIZES)
+def test_a_plain_sentence(size, tmp_path):
+    tree = parse("If it rains tomorrow, we will stay at home.", size=size)
     assert [edu.text for edu in tree.edus] == ["If it rains tomorrow, ", "we will stay at home."]
     assert tree.nodes == (Node(0, 1, 2, "SN", "Condition"),)
-    assert WEIGHTS.stat().st_size < 8e6
+    assert SIZES[size].stat().st_size < 8e6
+    (tmp_path / "a.json").write_text(format_tree(tree, "json"))
+    assert read_tree(tmp_path / "a.json").nodes[0].probability == tree.nodes[0].probability > 0.7
+    for drawing in ("html", "svg", "classic"):
+        assert f" {tree.nodes[0].probability:.0%}" in format_tree(tree, drawing)
 
 
+@given(st.lists(st.tuples(st.integers(1, 6), st.booleans()), min_size=1, max_size=30))
+def test_windows_cover_every_token_and_fit_the_encoder(tokens):
+    counts, boundaries = np.array(tokens * 40).T
+    edges = window_edges(counts.tolist(), boundaries)
+    assert edges[0] == 0 and edges[-1] == len(counts)
+    assert all(0 < counts[start:end].sum() <= 500 for start, end in pairwise(edges))
+
+
+@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("text", AWKWARD, ids=range(len(AWKWARD)))
-def test_edus_cover_any_text_exactly(text):
-    edus = parse(text).edus
+def test_edus_cover_any_text_exactly(text, size):
+    tree = parse(text, size=size)
+    edus = tree.edus
+    assert all(0 <= node.probability <= 1 for node in tree.nodes)
     assert "".join(edu.text for edu in edus) == text
     assert all(text[edu.start : edu.end] == edu.text and edu.text.strip() for edu in edus)
 
@@ -114,7 +136,20 @@ def test_parseval_on_a_worked_example():
     assert parseval([(gold, gold), (gold, None)])["full"] == pytest.approx(200 / 3)
 
 
-def test_retraining_and_scoring_on_a_small_treebank(tmp_path):
+def test_scores_by_relation_and_calibration_on_a_worked_example():
+    gold = chain(["a", "b", "c"])
+    right, wrong = gold.nodes
+    predicted = Tree(
+        gold.edus,
+        [replace(right, probability=0.9), replace(wrong, relation="Cause", probability=0.3)],
+    )
+    assert by_relation([(gold, predicted)]) == pytest.approx({"Elaboration": 200 / 3})
+    found = calibration([(gold, predicted)])
+    assert found["mean_gap"] == pytest.approx(20) and found["20 to 40%"]["right"] == 0
+
+
+@pytest.fixture
+def treebank(tmp_path):
     sentences = [f"We left at {n}, because it rained." for n in range(14)]
     edus = [part for s in sentences for part in (s[: s.index(",") + 1], s[s.index(",") + 2 :])]
     for folder in ("dep", "rst/lisp_binary"):
@@ -123,11 +158,38 @@ def test_retraining_and_scoring_on_a_small_treebank(tmp_path):
     (tmp_path / "rst/lisp_binary/GUM_news_a.dis").write_text(write_dis(chain(edus)))
     lines = (f"# text = {s}\n1\tWe\twe\tPRON\tPRP\t_\t2\tnsubj\t_\t_\n" for s in sentences)
     (tmp_path / "dep/GUM_news_a.conllu").write_text("\n".join(lines))
+    return tmp_path
+
+
+def test_a_stopped_training_of_the_accurate_parser_resumes_to_the_same_weights(treebank):
+    def train(name, stop_after=None):
+        def after_epoch(done):
+            if done == stop_after:
+                raise KeyboardInterrupt
+
+        torch.manual_seed(0)
+        encoder = ContextEncoder(str(treebank / "tiny"))
+        return train_accurate(
+            read_split(treebank, "train"), encoder, 2, treebank / name, after_epoch
+        )
+
+    tiny_encoder(treebank / "tiny")
+    for done in (2, FROZEN_EPOCHS + 1):
+        with pytest.raises(KeyboardInterrupt):
+            train("stopped", done)
+    resumed = train("stopped")
+    torch.testing.assert_close(resumed.state_dict(), train("whole").state_dict())
+    assert resumed.encoder.adapted.adapters[0]["widen"].up.any()
+
+
+def test_retraining_and_scoring_on_a_small_treebank(treebank, tmp_path):
     retrain(tmp_path, tmp_path / "weights", epochs=2)
     untrained = evaluate(tmp_path, "dev", False, ParserSettings(), tmp_path / "weights")
     shipped = evaluate(tmp_path, "dev", False, ParserSettings(), None)
     assert (untrained["texts"], untrained["failed"]) == (1, 0)
     assert untrained["segmentation"] < shipped["segmentation"] == 100
+    given = evaluate(tmp_path, "dev", True, ParserSettings(), tmp_path / "weights", gold_edus=True)
+    assert given["by_genre"]["news"]["segmentation"] == 100
 
 
 def test_the_shipped_weights_score_as_documented(reference_data):

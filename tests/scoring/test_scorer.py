@@ -16,7 +16,13 @@ from rst_coherence.scoring.explain import judge_passages
 from rst_coherence.scoring.exported import ExportedRater as Rater
 from tests.samples import in_this_process, make_settings, only, prepare, train_all, write_csv
 
-CHOSEN = ["corpus.demo.passages=300", "train.seeds=2", "export.seeds=2", "model.hidden_size=16"]
+CHOSEN = [
+    "corpus.demo.passages=300",
+    "corpus.demo.faults=order",
+    "train.seeds=2",
+    "export.seeds=2",
+    "model.hidden_size=16",
+]
 OFF_TOPIC = "Whisk the eggs with sugar until the batter is pale and fluffy."
 
 

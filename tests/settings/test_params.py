@@ -91,3 +91,11 @@ def test_an_encoder_folder_is_taken_from_the_current_folder(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     text = edited_params(PARAMS, None, ["encoder.name=mine"], tmp_path / "study")
     assert f"name: {(tmp_path / 'mine').as_posix()}\n" in text
+
+
+@pytest.mark.parametrize(
+    ("assignments", "expected"),
+    [([], "cpu"), (["device=cuda"], "auto"), (["device=cuda", "train.device=cpu"], "cpu")],
+)
+def test_training_follows_the_device_unless_it_has_its_own(assignments, expected):
+    assert make_settings(*assignments).variant("parseq").train.device == expected

@@ -5,20 +5,24 @@ from typing import Any
 
 from rst_coherence.bench.measure import time_workers
 from rst_coherence.corpus.demo import make_demo
-from rst_coherence.parsers.builtin.backend import BuiltinParser
+from rst_coherence.parsers.builtin.backend import SIZES, BuiltinParser
 from rst_coherence.parsers.interface import Request
 from rst_coherence.parsers.job import ParseJob
-from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.parsers.settings import ParserSettings, Size
 
 _WORKERS, _CHUNK, _GCDC_DOCUMENTS = 2, 8, 4800
 _WORDS = range(170, 231)  # GCDC's texts have about 200
 
 
-def bench_parsing(documents: int) -> dict[str, Any]:
-    texts = [entry.text for entry in make_demo(1500, 0) if len(entry.text.split()) in _WORDS]
-    requests = [Request(text) for text in islice(cycle(texts), documents)]
+def gcdc_sized_texts() -> list[str]:
+    texts = (entry.text for entry in make_demo(1500, 0, "order"))
+    return [text for text in texts if len(text.split()) in _WORDS]
+
+
+def bench_parsing(documents: int, size: Size = "fast") -> dict[str, Any]:
+    requests = [Request(text) for text in islice(cycle(gcdc_sized_texts()), documents)]
     chunks = [requests[start : start + _CHUNK] for start in range(0, documents, _CHUNK)]
-    job = ParseJob(ParserSettings(), BuiltinParser().identity)
+    job = ParseJob(ParserSettings(size=size), BuiltinParser(SIZES[size]).identity)
     rounds = [(_WORKERS, [requests[:1]] * _WORKERS), (_WORKERS, chunks)]
     (start_up, seconds), memory = time_workers(job, rounds)
     return {

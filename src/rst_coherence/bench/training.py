@@ -50,7 +50,7 @@ def _fit(learner: PaperLearner, documents: int) -> None:
     """With no documents, products that fit in a core's own cache: what the machine allows."""
     if documents:
         rows = np.arange(documents)
-        learner.fit(Training(rows, rows % 3 + 1, rows % 3 + 1.0, rows), 0)
+        learner.fit(Training(rows, rows % 3 + 1, (rows % 3 + 1).astype(float), rows), 0)
     else:
         _engine_gflops()
 

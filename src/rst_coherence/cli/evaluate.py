@@ -2,12 +2,13 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import Encoding, TrustCode
+from rst_coherence.cli.inputs import DeviceOption, Encoding, TrustCode, chosen_device
 from rst_coherence.errors import InputError
 
 
@@ -47,6 +48,7 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="Write a page and tables here.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    device: DeviceOption = None,
     trust_code: TrustCode = False,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -54,6 +56,7 @@ def evaluate(
     from rst_coherence.evaluation.rated_table import TableChoices, read_rated
     from rst_coherence.report.measured import as_dictionary, print_measured, write_measured
     from rst_coherence.scoring.measuring import measure
+    from rst_coherence.scoring.scorer import open_rater
 
     if out and out.exists() and not out.is_dir():
         raise InputError(f"--out {out} is a file; name a folder.")
@@ -74,7 +77,11 @@ def evaluate(
     for warning in rated.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     measured = measure(
-        rated, models or (), predictions or (), probe_texts if probes else 0, trust_code
+        rated,
+        models or (),
+        predictions or (),
+        probe_texts if probes else 0,
+        partial(open_rater, trust_code=trust_code, device=chosen_device(device)),
     )
     if as_json:
         print(json.dumps(as_dictionary(measured), indent=2, allow_nan=False))

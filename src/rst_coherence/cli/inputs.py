@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
+from rst_coherence.compute.devices import Device
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
+from rst_coherence.storage.template import workspace_root
 
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
@@ -21,6 +23,24 @@ class ParagraphBreaks(StrEnum):
 
 
 ParagraphOption = Annotated[ParagraphBreaks | None, typer.Option(help="What separates paragraphs.")]
+
+
+class Devices(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+    mps = "mps"
+
+
+class Sizes(StrEnum):
+    fast = "fast"
+    accurate = "accurate"
+
+
+DeviceOption = Annotated[
+    Devices | None, typer.Option(help="Where networks run.", show_default="the workspace's, or cpu")
+]
+SizeOption = Annotated[Sizes, typer.Option(help="Which built-in parser.")]
 TrustCode = Annotated[
     bool, typer.Option("--trust-code", help="Let a model run the class that it carries.")
 ]
@@ -30,6 +50,20 @@ Texts = Annotated[
         metavar="FILE...", help="Files, folders of .txt files, or - for standard input."
     ),
 ]
+
+
+def chosen_device(option: Devices | None) -> Device:
+    if option:
+        return option.value
+    if not (root := workspace_root()):
+        return "cpu"
+    from ruamel.yaml import YAML, YAMLError
+
+    try:  # not through the settings, which take a second to load
+        device: Device = YAML(typ="safe").load(read_text(root / "params.yaml"))["device"]
+    except (YAMLError, KeyError, TypeError):
+        return "cpu"
+    return device
 
 
 def expand(paths: Sequence[Path] | None, suffixes: Sequence[str] = (".txt",)) -> list[Path]:

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
+from rst_coherence.cli.inputs import DeviceOption, Devices, SizeOption, Sizes, chosen_device
 from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.texts import current_settings
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.errors import InputError
 
 Gum = Annotated[Path, typer.Argument(metavar="GUM", help="A checkout of amir-zeldes/gum.")]
@@ -20,20 +22,17 @@ def bench(
         str | None, typer.Option(help="training, stacked, parsing, scoring or statistics.")
     ] = None,
     documents: Annotated[int, typer.Option(min=16, help="How many documents to parse.")] = 320,
-    device: Annotated[str, typer.Option(help="For stacked: auto, cpu, cuda or mps.")] = "auto",
+    size: SizeOption = Sizes.fast,
+    device: Annotated[Devices, typer.Option(help="For stacked.")] = Devices.auto,
 ) -> None:
     """Measure the speed of training, parsing, scoring and statistics."""
     from rst_coherence.bench import parsing, scoring, stacked, statistics, training
-    from rst_coherence.compute.devices import Device, resolve_device
-
-    if device not in get_args(Device):
-        raise InputError(f"--device is one of {', '.join(get_args(Device))}.")
 
     parts = {
         "training": training.bench_training,
-        "stacked": lambda: stacked.bench_stacked(resolve_device(device)),
+        "stacked": lambda: stacked.bench_stacked(resolve_device(device.value)),
         "scoring": scoring.bench_scoring,
-        "parsing": lambda: parsing.bench_parsing(documents),
+        "parsing": lambda: parsing.bench_parsing(documents, size.value),
         "statistics": statistics.bench_statistics,
     }
     if only not in (None, *parts):
@@ -44,12 +43,18 @@ def bench(
 def train_parser(
     gum: Gum,
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("weights.safetensors"),
-    epochs: Annotated[int, typer.Option(min=1, help="For each network.")] = 12,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, show_default="12 for fast, 3 for accurate")
+    ] = None,
+    size: SizeOption = Sizes.fast,
 ) -> None:
-    """Retrain the built-in parser on GUM."""
-    from rst_coherence.parsers.treebank.commands import retrain
+    """Retrain the built-in parser on GUM. The accurate one resumes if it was stopped."""
+    from rst_coherence.parsers.treebank.commands import retrain, retrain_accurate
 
-    retrain(gum, out, epochs)
+    if size is Sizes.fast:
+        retrain(gum, out, epochs or 12)
+    else:
+        retrain_accurate(gum, out, epochs or 3)
 
 
 def train_splitter(
@@ -66,7 +71,7 @@ def train_scorer(
     prose: Annotated[Path, typer.Argument(help="A folder of edited prose.")],
     tables: Annotated[list[Path], typer.Argument(metavar="TABLE...", help="Rated texts.")],
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("general.safetensors"),
-    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 800,
+    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 1100,
 ) -> None:
     """Rebuild the shipped scorer. Run it again to resume."""
     from rst_coherence.scoring.rebuild import rebuild
@@ -79,6 +84,11 @@ def evaluate_parser(
     split: Annotated[str, typer.Option(help="GUM's split.")] = "dev",
     whole: Annotated[bool, typer.Option("--whole", help="Whole documents, not passages.")] = False,
     weights: Annotated[Path | None, typer.Option(help="Other built-in weights.")] = None,
+    gold_edus: Annotated[
+        bool, typer.Option("--gold-edus", help="Give the parser the EDUs.")
+    ] = False,
+    size: Annotated[Sizes | None, typer.Option(help="Which built-in parser.")] = None,
+    device: DeviceOption = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
@@ -86,7 +96,10 @@ def evaluate_parser(
     from rst_coherence.parsers.treebank.commands import evaluate
 
     settings = current_settings(None, assignments).parser
-    _print(evaluate(gum, split, whole, settings, weights), as_json)
+    if size:
+        settings = settings.model_copy(update={"size": size.value})
+    found = resolve_device(chosen_device(device))
+    _print(evaluate(gum, split, whole, settings, weights, gold_edus, found), as_json)
 
 
 def _print(figures: dict[str, Any], as_json: bool, indent: str = "") -> None:

@@ -9,12 +9,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import Encoding, ParagraphOption, Texts, TrustCode, expand
+from rst_coherence.cli.inputs import (
+    DeviceOption,
+    Encoding,
+    ParagraphOption,
+    Texts,
+    TrustCode,
+    chosen_device,
+    expand,
+)
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import write_text
 from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
+    from rst_coherence.corpus.settings import Paragraphs
     from rst_coherence.scoring.score import Score
 
 _TEXTS_PER_BATCH = 200
@@ -35,6 +44,7 @@ def score(
     text_column: Annotated[str | None, typer.Option(help="A table's column of texts.")] = None,
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids.")] = None,
     paragraphs: ParagraphOption = None,
+    device: DeviceOption = None,
     trust_code: TrustCode = False,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -50,11 +60,11 @@ def score(
         print(
             "Warning: --out names the page for --explain, so nothing is written.", file=sys.stderr
         )
-    rater = open_rater(model or _usual_model(), trust_code)
+    rater = open_rater(model or _usual_model(), trust_code, chosen_device(device))
     texts = list(named_texts(paths, encoding, text_column, id_column, rater))
     if rater.note:
         print(f"Note: {rater.note}", file=sys.stderr)
-    convention = paragraphs.value if paragraphs else None
+    convention: Paragraphs | None = paragraphs.value if paragraphs else None
     explained, failed = [], False
     for start in range(0, len(texts), _TEXTS_PER_BATCH):
         batch = texts[start : start + _TEXTS_PER_BATCH]

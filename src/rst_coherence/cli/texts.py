@@ -9,13 +9,25 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import Encoding, ParagraphOption, Texts, expand, read_input
+from rst_coherence.cli.inputs import (
+    DeviceOption,
+    Encoding,
+    ParagraphOption,
+    SizeOption,
+    Sizes,
+    Texts,
+    chosen_device,
+    expand,
+    read_input,
+)
 from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.tree_output import Format, Out, emit_trees
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.errors import InputError
 from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
+    from rst_coherence.corpus.settings import Paragraphs
     from rst_coherence.settings.schema import Settings
     from rst_coherence.trees.tree import Tree
 
@@ -76,7 +88,9 @@ def parse(
     out: Out = None,
     edus: Annotated[bool, typer.Option("--edus", help="Each line is one EDU.")] = False,
     units: Annotated[Units, typer.Option(help="What the leaves are.")] = Units.edus,
+    size: SizeOption = Sizes.fast,
     paragraphs: ParagraphOption = None,
+    device: DeviceOption = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse raw text into RST trees."""
@@ -86,6 +100,9 @@ def parse(
     if edus and units == "sentences":
         raise InputError("--edus gives the leaves, so it cannot go with --units sentences.")
 
+    where = chosen_device(device)
+    resolve_device(where)  # an absent one is one error, not one for each file
+
     def tree_of(path: Path) -> "Tree":
         text = read_input(path, encoding)
         if not (edus or paragraphs) and has_line_paragraphs(text):
@@ -94,8 +111,10 @@ def parse(
                 "read as one. If they do, pass --paragraphs lines.",
                 file=sys.stderr,
             )
-        convention = paragraphs.value if paragraphs else "blank_lines"
-        return api.parse(text.split("\n") if edus else text, units.value, convention)
+        convention: Paragraphs = paragraphs.value if paragraphs else "blank_lines"
+        return api.parse(
+            text.split("\n") if edus else text, units.value, convention, size.value, where
+        )
 
     emit_trees([(path, partial(tree_of, path)) for path in expand(files)], format, out)
 

@@ -1,8 +1,8 @@
 """Which device PyTorch work runs on."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from rst_coherence.errors import UnavailableError
+from rst_coherence.errors import InputError, UnavailableError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
@@ -11,6 +11,8 @@ def resolve_device(device: str) -> str:
     """`auto` becomes the best that is there; naming an absent one is an error."""
     if device == "cpu":
         return device
+    if device not in get_args(Device):
+        raise InputError(f"The device is one of {', '.join(get_args(Device))}, not {device!r}.")
     import torch
 
     found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}

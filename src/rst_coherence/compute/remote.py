@@ -27,7 +27,7 @@ def library_fingerprint() -> str:
 
 
 def run_job(token: str, library: str, job: bytes, argument: Any) -> Any:
-    """A job is unpacked once a thread, so that it keeps its model or container between calls."""
+    """A job is unpacked once per thread, so that it keeps its model or container between calls."""
     if library != library_fingerprint():
         raise UnavailableError(
             "A Dask worker has other rst_coherence code than this workspace. Give it a copy of "

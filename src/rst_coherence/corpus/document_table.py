@@ -14,7 +14,13 @@ from rst_coherence.trees.tree import Edu, Node, Tree
 
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]
 _WORDS = ("words", pa.list_(pa.string()))
-_NODE = [*_SPAN, ("split", pa.int32()), ("nuclearity", pa.string()), ("relation", pa.string())]
+_NODE = [
+    *_SPAN,
+    ("split", pa.int32()),
+    ("nuclearity", pa.string()),
+    ("relation", pa.string()),
+    ("probability", pa.float64()),
+]
 
 DOCUMENTS = TableFormat(
     "trees",

@@ -45,7 +45,7 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
         from rst_coherence.corpus.demo import make_demo
 
         kind, name, label_column = "demo", "State of the Union demonstration", "constructed"
-        entries = make_demo(settings.demo.passages, settings.seed)
+        entries = make_demo(settings.demo.passages, settings.seed, settings.demo.faults)
     elif path.is_dir():
         kind, name, label_column = "gcdc", "GCDC", str(settings.gcdc.label)
         parts = gcdc.find_files(path)

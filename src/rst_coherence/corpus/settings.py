@@ -53,6 +53,7 @@ class GcdcSettings(Section):
 
 class DemoSettings(Section):
     passages: int = Field(1500, ge=60, le=1800)
+    faults: Literal["links", "order"] = "links"
 
 
 class OtherCorpus(Section):

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from pydantic import BaseModel
@@ -79,8 +80,8 @@ def make_changes(texts: Sequence[str], limit: int, seed: int = 0) -> list[Change
     """For up to `limit` of the texts that have three sentences or more."""
     rng, distinct = random.Random(seed), list(dict.fromkeys(texts))
     chosen: list[_Text] = []
-    for text in rng.sample(distinct, len(distinct)):
-        if len(chosen) < limit and len(set((split := _Text(text)).sentences)) >= _MIN_SENTENCES:
+    for typed in rng.sample(distinct, len(distinct)):
+        if len(chosen) < limit and len(set((split := _Text(typed)).sentences)) >= _MIN_SENTENCES:
             chosen.append(split)
     changes = []
     for text in chosen:
@@ -96,7 +97,7 @@ class _Text:
     def __init__(self, text: str) -> None:
         spans = [span for paragraph in sentence_spans(text) for span in paragraph]
         self.sentences = [text[start:end] for start, end in spans]
-        self._gaps = [text[a[1] : b[0]] or " " for a, b in zip(spans, spans[1:], strict=False)]
+        self._gaps = [text[a[1] : b[0]] or " " for a, b in pairwise(spans)]
 
     def join(self, sentences: Sequence[str]) -> str:
         gaps = [*self._gaps, " "][: len(sentences) - 1]

@@ -35,7 +35,8 @@ def make_folds(
         return rows[ratings.domains[rows] == domain]
 
     def only(fold: Fold, domain: str) -> Fold:
-        return Fold(*(within(rows, domain) for rows in (fold.train, fold.evaluate, fold.dev)))
+        train, evaluate, dev = (within(r, domain) for r in (fold.train, fold.evaluate, fold.dev))
+        return Fold(train, evaluate, dev)
 
     def without(domain: str) -> Fold:
         own = only(whole, domain)

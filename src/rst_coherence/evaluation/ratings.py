@@ -1,7 +1,7 @@
 """A corpus's ratings as arrays, with one item for each document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +57,8 @@ class Ratings:
         return cls.of(DOCUMENTS.read(trees, [*dict(RATING_FIELDS), "text"]).to_pydict())
 
     def __getitem__(self, rows: Array) -> "Ratings":
-        values = (getattr(self, field.name) for field in fields(self))
-        return Ratings(*(value if value is None else value[rows] for value in values))
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{k: value[rows] for k, value in values.items() if value is not None})
 
     def __len__(self) -> int:
         return len(self.labels)

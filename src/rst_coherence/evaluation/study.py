@@ -53,8 +53,8 @@ def summarise(
             rows[name].transfer[source] = {d: _estimate(cell) for d, cell in cells.items() if cell}
     references = {}
     for name, row in _references(ratings).items():
-        found = {name: resampler.measure(row.answers, name, metrics)}
-        references[name] = RowResult(title=row.title, cells=_cells(name, {name: row}, found))
+        its_own = {name: resampler.measure(row.answers, name, metrics)}
+        references[name] = RowResult(title=row.title, cells=_cells(name, {name: row}, its_own))
     is_a_study = any(row.variant for row in runs.values())
     pairs = [*asked_pairs(usable, lead), *ranked_pairs(values, every_pair=not is_a_study)]
     return Study(

@@ -16,10 +16,19 @@ _PIECES_PER_PASS = 768  # enough to keep the products efficient
 class FrozenEncoder:
     """The model in a folder, cut to its first `layers` if they are given."""
 
-    def __init__(self, folder: Path, layers: int | None = None, precision: str = "float32") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        layers: int | None = None,
+        precision: str = "float32",
+        device: str = "cpu",
+    ) -> None:
         config = json.loads((folder / "config.json").read_bytes())
-        is_bert = is_plain_bert(config)
-        self._run = Bert(folder, config, layers, precision) if is_bert else _other(folder, layers)
+        self._run = (
+            Bert(folder, config, layers, precision, device)
+            if is_plain_bert(config)
+            else _other(folder, layers, device)
+        )
 
     def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
         """For each sequence alone, its embeddings and each layer's states (pieces x size)."""
@@ -43,16 +52,20 @@ def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
     )
 
 
-def _other(folder: Path, layers: int | None) -> Callable[[Sequences], list[Tensor]]:
+def _other(folder: Path, layers: int | None, device: str) -> Callable[[Sequences], list[Tensor]]:
     from transformers import AutoModel
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
+    model.to(device)
 
     def run(sequences: Sequences) -> list[Tensor]:
-        outputs = [model(torch.tensor([ids]), output_hidden_states=True) for ids in sequences]
+        outputs = [
+            model(torch.tensor([ids], device=device), output_hidden_states=True)
+            for ids in sequences
+        ]
         kept = (output.hidden_states[: layers and layers + 1] for output in outputs)
         return [torch.cat(layer, 1)[0] for layer in zip(*kept, strict=True)]
 

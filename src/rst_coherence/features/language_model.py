@@ -24,7 +24,11 @@ class LanguageModel:
     """A model in Llama's architecture, whose output layer is its embeddings."""
 
     def __init__(
-        self, folder: Path | None = None, precision: str = "int8", common: int | None = None
+        self,
+        folder: Path | None = None,
+        precision: str = "int8",
+        common: int | None = None,
+        device: str = "cpu",
     ) -> None:
         """With `common`, a piece competes with only that many of the commonest, for speed."""
         folder = folder or encoder_folder(SMOL_LM)
@@ -34,20 +38,18 @@ class LanguageModel:
         self._epsilon, size = config["rms_norm_eps"], config["hidden_size"] // self._heads
         theta = config.get("rope_theta") or config["rope_parameters"]["rope_theta"]
         angles = torch.arange(_WINDOW + 1)[:, None] * theta ** -(torch.arange(0, size, 2) / size)
-        self._cos = angles.cos().repeat(1, 2)
-        self._sin = torch.cat([-angles.sin(), angles.sin()], 1)
+        self._cos = angles.cos().repeat(1, 2).to(device)
+        self._sin = torch.cat([-angles.sin(), angles.sin()], 1).to(device)
         with safe_open(folder / "model.safetensors", "pt") as file:
 
             def read(name: str) -> Tensor:
-                return file.get_tensor(f"model.{name}.weight").float()
+                return file.get_tensor(f"model.{name}.weight").to(device, torch.float32)
 
             def linear(*parts: str) -> Linear:
                 return frozen_linear(torch.cat([read(part) for part in parts]), None, precision)
 
-            self._words, self._last_norm = (
-                file.get_tensor("model.embed_tokens.weight"),
-                read("norm"),
-            )
+            self._words = file.get_tensor("model.embed_tokens.weight").to(device)
+            self._last_norm = read("norm")
             self._output = frozen_linear(self._words[:common].float(), None, precision)
             self._layers = [
                 (
@@ -67,7 +69,7 @@ class LanguageModel:
         parts = [self.read(ids[:_WINDOW])]
         for start in range(_WINDOW, len(ids), _WINDOW - _OVERLAP):
             parts.append(self.read(ids[start - _OVERLAP :][:_WINDOW])[_OVERLAP:])
-        return torch.cat(parts).numpy()
+        return torch.cat(parts).cpu().numpy()
 
     @torch.inference_mode()
     def read(self, ids: list[int]) -> Tensor:
@@ -76,7 +78,7 @@ class LanguageModel:
             rows += from_heads(self._attend(into_heads(self._norm(first_norm, rows))))
             gate, value = widen(self._norm(second_norm, rows)).chunk(2, 1)
             rows += narrow(F.silu(gate).mul_(value))
-        rows, pieces = self._norm(self._last_norm, rows), torch.tensor(ids)
+        rows, pieces = self._norm(self._last_norm, rows), torch.tensor(ids, device=rows.device)
         logits = self._output(rows)
         own = (rows * self._words[pieces]).sum(1)
         is_common = pieces < logits.shape[1]

@@ -26,6 +26,11 @@ def has_int8() -> bool:
     return torch.backends.quantized.engine in ("x86", "fbgemm")
 
 
+def _has_vnni() -> bool:
+    """Then PyTorch's plain 8-bit product is the faster, and needs no slow packing."""
+    return bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+
+
 class _Int8Product:
     """rows @ weight.T, with a scale for each row and each output.
 
@@ -34,20 +39,28 @@ class _Int8Product:
     """
 
     def __init__(self, weight: Tensor) -> None:
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / 127
+        self._scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-12) / 127
+        self.by_input = (weight / self._scales[:, None]).round_().to(torch.int8).t()
+        self._packed = None if _has_vnni() else self._pack(weight)
+
+    def _pack(self, weight: Tensor) -> Any:
         zeros = torch.zeros(len(weight), dtype=torch.long)
         with warnings.catch_warnings(action="ignore"):  # PyTorch plans to move these operators
             small = torch.quantize_per_channel(weight, self._scales.double(), zeros, 0, torch.qint8)
-            self._packed = torch.ops.quantized.linear_prepack(small, None)
-        self.by_input = small.int_repr().t()
+            return torch.ops.quantized.linear_prepack(small, None)
 
     def __call__(self, rows: Tensor) -> Tensor:
         sizes = rows.abs()
         exact = sizes.amax(0).topk(min(_EXACT_COLUMNS, rows.shape[1])).indices
         peaks = sizes.index_fill_(1, exact, 0).amax(1, keepdim=True).clamp_(min=1e-20)
-        scaled = (rows / peaks).index_fill_(1, exact, 0)
-        # Seven bits, since sums of eight overflow on processors without VNNI.
-        result: Tensor = torch.ops.quantized.linear_dynamic(scaled, self._packed, True)
+        if self._packed is None:
+            peaks /= 127
+            scaled = torch.div(rows, peaks, out=sizes).index_fill_(1, exact, 0).round_()
+            sums = torch._int_mm(scaled.to(torch.int8), self.by_input)
+            result = sums.view(torch.float32).copy_(sums).mul_(self._scales)  # in place, for speed
+        else:  # seven bits, since sums of eight overflow on these processors
+            scaled = (rows / peaks).index_fill_(1, exact, 0)
+            result = torch.ops.quantized.linear_dynamic(scaled, self._packed, True)
         return result.mul_(peaks).addmm_(rows[:, exact], self.by_input[exact] * self._scales)
 
     def transposed(self) -> "_Int8Product":
@@ -76,5 +89,5 @@ class _Through(torch.autograd.Function):
         return layer.forwards(rows)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return context.layer.backwards(gradient), None

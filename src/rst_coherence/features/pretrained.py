@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from rst_coherence.compute.proxies import tidy_proxy_settings
 from rst_coherence.errors import UnavailableError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -29,6 +30,7 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
             )
         return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    tidy_proxy_settings()
     from huggingface_hub import snapshot_download
 
     revision = revision or REVISIONS.get(name)

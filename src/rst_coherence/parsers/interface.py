@@ -57,6 +57,7 @@ class Opening:
     workers: int = 1
     exported: Path | None = None
     code: UserCode | None = None
+    device: str = "cpu"
 
 
 class Backend(ABC):
@@ -77,7 +78,7 @@ class Backend(ABC):
     def limits(self, settings: ParserSettings) -> object:
         return None
 
-    def export_files(self) -> dict[str, Path]:
+    def export_files(self, settings: ParserSettings) -> dict[str, Path]:
         """What an exported model must carry, by its name there."""
         return {}
 

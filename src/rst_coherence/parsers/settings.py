@@ -1,12 +1,15 @@
 """The `parser` settings."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
 
 from rst_coherence.compute.user_code import CLASS_NAME
 from rst_coherence.storage.section import NO_PATH, Section
 from rst_coherence.text.settings import Splitter
+
+Size = Literal["fast", "accurate"]
 
 
 class CodraSettings(Section):
@@ -23,6 +26,7 @@ class FilesSettings(Section):
 
 class ParserSettings(Section):
     backend: str = "builtin"
+    size: Size = "fast"
     options: dict[str, JsonValue] = {}
     sentences: Splitter = "learned"
     max_failure_rate: float = Field(0.1, ge=0, le=1)

@@ -30,7 +30,8 @@ def _best(study: Study) -> Iterator[str]:
         return
     low, high = (number(end, metric) for end in cell.interval)
     verb = "scores highest, with" if len(study.rows) > 1 else "has"
-    text = f"{row.title} {verb} {metric.title} {number(cell.mean, metric)} (95% interval {low} to {high})."
+    mean = number(cell.mean, metric)
+    text = f"{row.title} {verb} {metric.title} {mean} (95% interval {low} to {high})."
     results = against_best(study).values()
     untested = [study.rows[r.second].title for r in results if r.p is None]
     tied = [study.rows[r.second].title for r in results if r.p is not None and not r.significant]
@@ -75,6 +76,7 @@ def _yardsticks(study: Study) -> Iterator[str]:
     agreement = study.inputs.corpus.agreement
     if agreement and agreement.alpha is not None:
         yield (
-            f"The raters agree with Krippendorff's alpha {agreement.alpha:.2f}, and one against the "
-            f"rest has Spearman {agreement.one_against_rest:.2f}. Read the models against that ceiling."
+            f"The raters agree with Krippendorff's alpha {agreement.alpha:.2f}, and one against "
+            f"the rest has Spearman {agreement.one_against_rest:.2f}. Read the models against "
+            "that ceiling."
         )

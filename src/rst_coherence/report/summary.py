@@ -69,6 +69,7 @@ def sources(study: Study) -> dict[str, str]:
         "Trained on": listed(sorted({row.device for row in study.rows.values()}))
         if inputs.parser
         else None,
+        "Parsed on": (inputs.parser or {}).get("device"),
     }
     return {name: value for name, value in found.items() if value}
 
@@ -93,7 +94,7 @@ def _about_the_data(study: Study) -> Iterator[str]:
             "{:.3g}, up to {:.3g}, and above.".format(*corpus.scale.cuts)
         )
     if study.groups and study.groups < _FEW_GROUPS:
-        yield f"The evaluated texts come from only {study.groups} groups, so the intervals are rough."
+        yield f"The evaluated texts come from only {study.groups} groups, so intervals are rough."
     if study.evaluation == "cross_validation":
         yield (
             "The folds share training documents, which the intervals ignore. For a weak model on "
@@ -114,4 +115,4 @@ def _about_the_runs(models: list[RowResult]) -> Iterator[str]:
         titles = ", ".join(f"{row.title} ({row.one_class_seeds} of {row.seeds})" for row in partly)
         yield f"Collapsed to one class in some seeds: {titles}."
     if single := [row.title for row in models if row.seeds == 1 and not row.is_settled]:
-        yield f"With one seed, no seed interval exists and no verdict is given for {listed(single)}."
+        yield f"With one seed, there is no seed interval and no verdict for {listed(single)}."

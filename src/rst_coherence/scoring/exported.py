@@ -43,8 +43,8 @@ _LINE_PARAGRAPHS = (
 
 
 class ExportedRater:
-    def __init__(self, folder: Path, trust_code: bool = False) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, trust_code: bool = False, device: str = "cpu") -> None:
+        self._folder, self._device = folder, device
         self.manifest, self._members = read_bundle(folder)
         manifest, self._backend = self.manifest, backend_of(self.manifest.parser)
         self.note = CONSTRUCTED if manifest.corpus.constructed_labels else None
@@ -58,7 +58,7 @@ class ExportedRater:
             )
         if manifest.runs_users_code and not trust_code:
             require_trust(folder)
-        self._inputs = open_inputs(manifest, folder)
+        self._inputs = open_inputs(manifest, folder, device)
         self._fitted: list[Any] = []
         if manifest.code != scoring_code(manifest.variant, manifest.parser):
             logging.getLogger(__name__).warning(
@@ -97,7 +97,8 @@ class ExportedRater:
     def rate_documents(self, documents: Sequence[Document]) -> list[Score]:
         if not documents:
             return []
-        variant = self.manifest.variant
+        train = self.manifest.variant.train.model_copy(update={"device": self._device})
+        variant = self.manifest.variant.model_copy(update={"train": train})
         learner: Learner = resolve_name(family_of(variant).learner_of(variant))(
             variant, documents, self._inputs(documents)
         )
@@ -143,13 +144,16 @@ class ExportedRater:
     def _open_parser(self) -> Parser:
         settings, trained = self.manifest.parser, self.manifest.parser_identity
         code = find_parser_code(settings, self._folder / CODE)
-        parser = self._backend.open(settings, Opening(exported=self._folder, code=code))
+        parser = self._backend.open(
+            settings, Opening(exported=self._folder, code=code, device=self._device)
+        )
         for key in self._backend.verified:
             if key in trained and parser.identity[key] != trained[key]:
                 parser.close()
                 raise InputError(
-                    f"{self._folder} was trained with another parser: its {key} was {trained[key]}, "
-                    f"and is now {parser.identity[key]}. Restore it, or train again."
+                    f"{self._folder} was trained with another parser: its {key} was "
+                    f"{trained[key]}, and is now {parser.identity[key]}. Restore it, or train "
+                    "again."
                 )
         return parser
 

@@ -16,7 +16,7 @@ from rst_coherence.storage.section import NO_PATH
 Source = Callable[[Sequence[Document]], Any]
 
 
-def open_inputs(manifest: Manifest, folder: Path) -> Source:
+def open_inputs(manifest: Manifest, folder: Path, device: str) -> Source:
     variant = manifest.variant
     family = family_of(variant)
     for path, checksum in manifest.outside_files.items():
@@ -28,8 +28,10 @@ def open_inputs(manifest: Manifest, folder: Path) -> Source:
     if measure := family.measure(variant):
         job = resolve_name(measure)(variant)
         return lambda documents: job([document.text for document in documents])
-    if family.needs:
-        return {WORD_VECTORS: _word_vectors, ENCODINGS: _encodings}[family.needs](manifest, folder)
+    if family.needs == WORD_VECTORS:
+        return _word_vectors(manifest, folder)
+    if family.needs == ENCODINGS:
+        return _encodings(manifest, folder, device)
     return lambda documents: None
 
 
@@ -50,7 +52,7 @@ def _word_vectors(manifest: Manifest, folder: Path) -> Source:
     return look_up
 
 
-def _encodings(manifest: Manifest, folder: Path) -> Source:
+def _encodings(manifest: Manifest, folder: Path, device: str) -> Source:
     from rst_coherence.features.encodings.encoder import Encoder, Units, describe_encoder
 
     settings, revision = manifest.encoder, manifest.encoder_revision
@@ -62,7 +64,7 @@ def _encodings(manifest: Manifest, folder: Path) -> Source:
             or describe_encoder(settings)["fingerprint"] != manifest.encoder_fingerprint
         ):
             raise _changed(folder, "the encoder", path)
-    encoder = Encoder(settings, revision)
+    encoder = Encoder(settings, revision, device)
     return lambda documents: [encoder.encode(Units.of(document)) for document in documents]
 
 

@@ -1,6 +1,6 @@
 """Measuring models, and columns of other systems' scores, on a rated table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +20,7 @@ from rst_coherence.evaluation.settings import StatisticsSettings
 from rst_coherence.evaluation.study import summarise
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.score import Rater, Score
-from rst_coherence.scoring.scorer import open_rater, plain_scores
+from rst_coherence.scoring.scorer import plain_scores
 
 _TEXTS_PER_BATCH = 64
 _SLACK = 0.15  # a prediction may overshoot the ratings by this share of their range
@@ -40,7 +40,7 @@ def measure(
     models: Sequence[str],
     columns: Sequence[str],
     probe_texts: int,
-    trust_code: bool,
+    open_rater: Callable[[str], Rater],
 ) -> Measured:
     if clashes := set(models) & set(columns):
         raise InputError(f"{min(clashes)} is both a model and a column; rename the column.")
@@ -55,7 +55,7 @@ def measure(
         raise InputError("Probes need texts of three sentences or more.")
     scores, probes, notes = {}, {}, []
     for name in dict.fromkeys(models):
-        rater = open_rater(name, trust_code)
+        rater = open_rater(name)
         notes += [f"{name}: {note}" for note in (rater.note, rater.training_note) if note]
         if table.kind != "unrated":
             scores[name] = _scores(rater, name, table.entries)

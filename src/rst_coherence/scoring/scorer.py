@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from rst_coherence.compute.devices import Device, resolve_device
 from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
@@ -13,20 +14,19 @@ from rst_coherence.scoring.score import Rater, Score
 GENERAL = "general"
 
 
-def open_rater(model: str | PathLike[str], trust_code: bool = False) -> Rater:
+def open_rater(
+    model: str | PathLike[str], trust_code: bool = False, device: Device = "cpu"
+) -> Rater:
     """A user's own export in a folder named general still comes before the shipped scorer."""
-    path = Path(model)
-    if model == GENERAL and not (path / "model.json").exists():
+    path, found = Path(model), resolve_device(device)
+    is_shipped = model == GENERAL and not (path / "model.json").exists()
+    if is_shipped or (path.is_file() and path.suffix == ".safetensors"):
         from rst_coherence.scoring.general import GeneralRater
 
-        return GeneralRater()
-    if path.is_file() and path.suffix == ".safetensors":
-        from rst_coherence.scoring.general import GeneralRater
-
-        return GeneralRater(path)
+        return GeneralRater(None if is_shipped else path, found)
     from rst_coherence.scoring.exported import ExportedRater
 
-    return ExportedRater(path, trust_code)
+    return ExportedRater(path, trust_code, found)
 
 
 def plain_scores(
@@ -46,10 +46,11 @@ class Scorer:
         *,
         paragraphs: Paragraphs | None = None,
         trust_code: bool = False,
+        device: Device = "cpu",
     ) -> None:
         if paragraphs not in (None, "blank_lines", "lines"):
             raise InputError('paragraphs is "blank_lines" or "lines".')
-        self._rater, self._paragraphs = open_rater(folder, trust_code), paragraphs
+        self._rater, self._paragraphs = open_rater(folder, trust_code, device), paragraphs
 
     def score(self, text: str) -> Score:
         return self.score_all([text])[0]
@@ -58,7 +59,8 @@ class Scorer:
         """For a list, a pandas column or any other collection of strings."""
         if isinstance(texts, str) or hasattr(texts, "columns"):
             raise InputError(
-                "score_all takes a list of texts, or one column of a table. For one text, call score."
+                "score_all takes a list of texts, or one column of a table. For one text, "
+                "call score."
             )
         texts, scores = list(texts), []
         for number, text in enumerate(texts, 1):

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from rst_coherence.compute.devices import Device
 from rst_coherence.corpus.settings import CorpusSettings
 from rst_coherence.evaluation.settings import Evaluation, StatisticsSettings
 from rst_coherence.features.encodings.settings import EncoderSettings
@@ -32,6 +33,7 @@ class ComputeSettings(Section):
 
 class Settings(Section):
     version: int = Field(1, ge=1, le=VERSION)
+    device: Device = "cpu"
     corpus: CorpusSettings = CorpusSettings()
     punctuation: PunctuationSettings = PunctuationSettings()
     parser: ParserSettings = ParserSettings()
@@ -58,6 +60,16 @@ class Settings(Section):
     def _from_version_1(cls, params: Any) -> Any:
         is_first = isinstance(params, dict) and params.get("version", 1) == 1
         return with_version_1_defaults(params) if is_first else params
+
+    @model_validator(mode="before")
+    @classmethod
+    def _training_follows_device(cls, params: Any) -> Any:
+        """As `auto`, which the compiled engine takes too. Preflight refuses an absent device."""
+        train = params.get("train", {}) if isinstance(params, dict) else None
+        if not isinstance(train, dict) or train.get("device"):
+            return params
+        device = "cpu" if params.get("device", "cpu") == "cpu" else "auto"
+        return params | {"train": train | {"device": device}}
 
     @model_validator(mode="after")
     def _variants_resolve(self) -> Self:

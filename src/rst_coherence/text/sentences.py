@@ -246,6 +246,7 @@ def stops(block: str, common_words: frozenset[str]) -> Iterator[Stop]:
             continue
         last = _LAST_WORD.search(before)
         word, after = last[0].strip() if last else "", _kind(following["word"], common_words)
+        verdict: bool | None
         if not stop["gap"]:
             verdict = _without_a_space(word, stop, following, after, common_words)
         elif after == "lower" and stop["closers"] and stop["mark"][0] in "!?":

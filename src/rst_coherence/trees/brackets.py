@@ -7,6 +7,7 @@ multinuclear relation share one bracket.
 from dataclasses import dataclass
 from typing import Literal
 
+from rst_coherence.trees.lettering import sureness
 from rst_coherence.trees.tree import Nuclearity, Tree
 
 Span = tuple[int, int]
@@ -25,6 +26,13 @@ class Bracket:
     relation: str
     units: str  # which it joins, as in "4–6 → 3" or "1 + 2–3"
     is_one_unit: bool = False
+    probability: float | None = None  # of the outermost node that it stands for
+
+    @property
+    def detail(self) -> str:
+        return self.units + (
+            f" ·{sureness(self.probability)}" if self.probability is not None else ""
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,13 +71,16 @@ def rows(tree: Tree) -> list[Row | int]:
             result.append(entry.index)
         elif (node := tree.nodes[entry.index - count]).nuclearity == "NN":
             nuclei = _nuclei(tree, entry.index)
-            bracket = Bracket("NN", node.relation, _sum_of([spans[index] for index in nuclei]))
+            units = _sum_of([spans[index] for index in nuclei])
+            bracket = Bracket("NN", node.relation, units, False, node.probability)
             pending += reversed(_enclose(bracket, nuclei, entry.level, levels_within[entry.index]))
         else:
             left, right = tree.children[entry.index - count]
             nucleus, satellite = (left, right) if node.nuclearity == "NS" else (right, left)
             units = f"{_numbers(spans[satellite])} → {_numbers(spans[nucleus])}"
-            bracket = Bracket(node.nuclearity, node.relation, units, satellite < count)
+            bracket = Bracket(
+                node.nuclearity, node.relation, units, satellite < count, node.probability
+            )
             for child in (right, left):
                 pending.append(_Subtree(child, entry.level, None if child == nucleus else bracket))
     return result

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rst_coherence.trees.lettering import wrap
+from rst_coherence.trees.lettering import sureness, wrap
 from rst_coherence.trees.tree import Tree
 
 _COLUMN, _LEVEL, _LINE, _MARGIN, _GAP = 124, 50, 14, 12, 6
@@ -24,11 +24,12 @@ def write_classic(tree: Tree) -> str:
         zip(tree.nodes, tree.children, strict=True), count
     ):
         top, bottom = _y(depths[index]), _y(depths[index] + 1)
+        name = node.relation + sureness(node.probability)
         if node.nuclearity == "NN":
             anchors.append((anchors[left] + anchors[right]) / 2)
             fan = (anchors[left], bottom), (anchors[-1], top), (anchors[right], bottom)
             lines.append("M" + "L".join(f"{x:.0f} {y}" for x, y in fan))
-            labels.append(_label(anchors[-1], bottom - 8, node.relation, _ARC))
+            labels.append(_label(anchors[-1], bottom - 8, name, _ARC))
             continue
         nucleus, satellite = (left, right) if node.nuclearity == "NS" else (right, left)
         anchors.append(anchors[nucleus])
@@ -39,7 +40,7 @@ def write_classic(tree: Tree) -> str:
             f"M{tail:.0f} {bottom}C{tail:.0f} {bottom - 24} {head + 14 * side:.0f} {bottom - 24} "
             f"{head:.0f} {bottom - 2}m{side} -8l{-side} 8l{7 * side} -4"
         )
-        labels.append(_label((tail + head) / 2, bottom - 23, node.relation, _ARC))
+        labels.append(_label((tail + head) / 2, bottom - 23, name, _ARC))
     height = 0
     for index, ((start, end), depth) in enumerate(zip(spans, depths, strict=True)):
         left_edge, y = _MARGIN + _COLUMN * start + _GAP, _y(depth)

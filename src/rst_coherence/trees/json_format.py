@@ -6,17 +6,19 @@ from collections.abc import Sequence
 
 from rst_coherence.trees.tree import Edu, Node, Tree, TreeError, UnknownFormatError
 
-_FORMAT, _VERSION = "rst-coherence tree", 1
+_FORMAT, _VERSION = "rst-coherence tree", 2
 _NODE_FIELDS = ("start", "split", "end", "nuclearity", "relation")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def write_json(tree: Tree) -> str:
+    has_probabilities = any(node.probability is not None for node in tree.nodes)
+    fields = (*_NODE_FIELDS, "probability") if has_probabilities else _NODE_FIELDS
     content = {
         "format": _FORMAT,
-        "version": _VERSION,
+        "version": _VERSION if has_probabilities else 1,
         "edus": [{"text": edu.text, "start": edu.start, "end": edu.end} for edu in tree.edus],
-        "nodes": [{name: getattr(node, name) for name in _NODE_FIELDS} for node in tree.nodes],
+        "nodes": [{name: getattr(node, name) for name in fields} for node in tree.nodes],
     }
     return json.dumps(content, ensure_ascii=False) + "\n"
 
@@ -46,3 +48,5 @@ def _check_types(edus: Sequence[Edu], nodes: Sequence[Node]) -> None:
     for node in nodes:
         if not all(type(index) is int for index in (node.start, node.split, node.end)):
             raise TreeError("a node's start, split and end must be whole numbers.")
+        if node.probability is not None and not 0 <= node.probability <= 1:
+            raise TreeError("a node's probability must be from 0 to 1.")

@@ -58,3 +58,8 @@ def _grapheme_width(grapheme: str) -> float:
     if first.isascii() and first.isalnum() and not first.isupper():
         return 0.62
     return 0.76
+
+
+def sureness(probability: float | None) -> str:
+    """What follows a relation's name, such as " 62%"."""
+    return "" if probability is None else f" {probability:.0%}"

@@ -14,6 +14,7 @@ TREE_KEY = (
     '<p class="ns">A <em>satellite</em> supports the text that its arrow points to, its nucleus. '
     "“4–6 → 3” says that units 4 to 6 support unit 3.</p>"
     '<p class="nn"><em>Nuclei</em> of equal weight share a bracket, as in “1&nbsp;+&nbsp;2”.</p>'
+    "<p>A percentage says how sure the parser is of that span, its nuclearity and its relation.</p>"
     '<p class="rst-hint">Click a label with a triangle to fold its part of the tree.</p>'
     "</div>"
 )
@@ -44,7 +45,7 @@ def _unit(tree: Tree, index: int, anchor: str, bracket: Bracket | None) -> str:
 
 
 def _label(bracket: Bracket) -> str:
-    return f"{bracket.relation} <i>{bracket.units}</i>"
+    return f"{bracket.relation} <i>{bracket.detail}</i>"
 
 
 def _bracket_markup(row: Row) -> str:

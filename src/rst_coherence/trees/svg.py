@@ -51,7 +51,7 @@ class _Page:
 
     def label(self, bracket: Bracket, arrow: str = "") -> None:
         colour = _COLOURS[bracket.nuclearity]
-        self.write(arrow + bracket.relation, colour, bracket.units, _LABEL_SIZE, _FAINT)
+        self.write(arrow + bracket.relation, colour, bracket.detail, _LABEL_SIZE, _FAINT)
 
     def open_bracket(self) -> None:
         self._bracket_tops.append(self.y + 2)

@@ -60,6 +60,8 @@ class Node:
     relation: str
     # The finer name that a file gave the relation, such as GUM's "causal-result".
     source_relation: str | None = field(default=None, compare=False)
+    # How likely the built-in parser thinks it that the span, nuclearity and relation are all right.
+    probability: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

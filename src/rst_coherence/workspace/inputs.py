@@ -1,4 +1,4 @@
-"""A study's inputs, which may be licensed: kept out of git, and found from DVC's temporary copies."""
+"""A study's inputs, which may be licensed: kept out of git, and found from DVC's copies."""
 
 import os
 import re
@@ -26,7 +26,7 @@ def input_paths(settings: Settings, root: Path) -> list[Path]:
 
 
 def keep_inputs_out_of_git(settings: Settings, root: Path) -> list[str]:
-    """Otherwise `dvc exp run` would commit them. Returns a warning for each that git already has."""
+    """Otherwise `dvc exp run` would commit them. Returns a warning for each that git has."""
     inside, top = [], _git(root, "rev-parse", "--show-toplevel")
     for path in input_paths(settings, root) if top else []:
         for full in (Path(os.path.normpath(root.resolve() / path)), (root / path).resolve()):

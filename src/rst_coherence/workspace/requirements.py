@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.read import read_corpus, require_both_splits
 from rst_coherence.corpus.settings import DEMO_PATH
 from rst_coherence.errors import InputError, RstCoherenceError
@@ -31,6 +32,9 @@ def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str |
     if settings.needing(ENCODINGS):
         checks[f"encoder ({settings.encoder.name})"] = partial(check_encoder, settings.encoder)
     faults = {name: _fault(check) for name, check in checks.items()}
+    if fault := _fault(partial(resolve_device, settings.device)):
+        return faults | {f"device ({settings.device})": fault}
+    faults[f"device ({resolve_device(settings.device)})"] = None
     for variant in map(settings.variant, settings.variants):
         family: Family = family_of(variant)
         fault = _fault(partial(family.check, variant, Path()))

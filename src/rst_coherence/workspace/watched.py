@@ -27,7 +27,8 @@ def watch(root: Path, files: Iterable[Path]) -> None:
             link.unlink()
     for link, target in wanted.items():
         try:
-            link.is_symlink() or link.symlink_to(target)
+            if not link.is_symlink():
+                link.symlink_to(target)
         except OSError as error:
             raise UnavailableError(
                 f"DVC can follow {target} only through a symbolic link, and making one failed "

@@ -66,6 +66,7 @@ class Encoder:
 
     settings: EncoderSettings
     revision: str | None
+    device: str = "cpu"
 
     def __call__(self, batch: Sequence[Units]) -> list[bytes]:
         return [self.encode(units).to_bytes() for units in batch]
@@ -90,7 +91,7 @@ class Encoder:
         ]
         sums, squares, peaks, top = [], [], [], []
         for layers in model(windows):
-            states = torch.stack(layers)[:, 1:-1]  # layers x pieces x size
+            states = torch.stack(layers)[:, 1:-1].cpu()  # layers x pieces x size
             sums.append(states.sum(1))
             squares.append(states.square().sum(1))
             peaks.append(states.amax(1) if states.shape[1] else sums[-1])
@@ -107,5 +108,5 @@ class Encoder:
 
         folder = check_encoder(self.settings, self.revision)
         tokenizer = load_tokenizer(folder)
-        model = FrozenEncoder(folder, self.settings.layers, self.settings.precision)
+        model = FrozenEncoder(folder, self.settings.layers, self.settings.precision, self.device)
         return tokenizer, model, tuple(tokenizer.encode("").ids), max_pieces(folder)

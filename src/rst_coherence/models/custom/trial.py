@@ -22,7 +22,7 @@ def try_class(variant: Variant, code: UserCode) -> Iterator[tuple[str, bool]]:
     """What was checked, and whether it held. A fault that would stop a study is raised."""
     learner = CustomLearner(variant, [_document(n) for n in range(_DOCUMENTS)], code)
     seen, unseen = np.arange(_TRAINING), np.arange(_TRAINING, _DOCUMENTS)
-    training = Training(seen, seen % 3 + 1, seen % 3 + 1.0, seen)
+    training = Training(seen, seen % 3 + 1, (seen % 3 + 1).astype(float), seen)
     fitted = learner.fit(training, 0)
     first = learner.predict(fitted, unseen)
     yield "fits, and gives a finite result of the right shape, for a one-unit text too", True

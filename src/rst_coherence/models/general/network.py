@@ -29,7 +29,7 @@ class Design(Section):
 
 @dataclass(frozen=True)
 class Reading:
-    """One row a sentence: its mean state, and the logits of FAULTS followed by its quality."""
+    """One row per sentence: its mean state, and the logits of FAULTS followed by its quality."""
 
     states: Tensor
     outputs: Tensor

@@ -8,14 +8,13 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from safetensors.torch import load_file, save
 from torch import Tensor
 
+from rst_coherence.compute.checkpoints import keep_checkpoint, restore_checkpoint
 from rst_coherence.compute.workers import default_workers
 from rst_coherence.models.general.damage import UNKNOWN, Line, as_written, damaged, fault_labels
 from rst_coherence.models.general.network import SentenceJudge
 from rst_coherence.models.general.prose import Library
-from rst_coherence.storage.files import replacing
 
 _PASSAGES_PER_STEP, _DAMAGED_PER_PASSAGE = 4, 2
 _LEARNING_RATE, _WARM_UP_STEPS, _DECAY_SHARE = 4e-4, 30, 0.5
@@ -34,10 +33,8 @@ def pretrain(
 ) -> None:
     parameters = list(judge.parameters())
     optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    if checkpoint.exists():
-        done = _restore(judge, optimiser, checkpoint)
-    else:
-        done, rng = 0, random.Random(-1)
+    if not (done := restore_checkpoint(checkpoint, judge, optimiser)):
+        rng = random.Random(-1)
         judge.prepare([_pieces(tokenizer, as_written(library.passage(rng))) for _ in range(24)])
 
     def learn(number: int) -> tuple[float, tuple[Tensor, ...]]:
@@ -56,7 +53,7 @@ def pretrain(
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
             optimiser.step()
             if step % _STEPS_PER_CHECKPOINT == 0 or step == steps:
-                _keep(judge, optimiser, checkpoint)
+                keep_checkpoint(checkpoint, step, judge, optimiser)
             after_step(step, sum(losses) / len(losses))
 
 
@@ -83,21 +80,3 @@ def passage_loss(
 
 def _pieces(tokenizer: Any, lines: list[Line]) -> list[list[int]]:
     return [tokenizer.encode(f" {line.text}", add_special_tokens=False).ids for line in lines]
-
-
-def _keep(judge: SentenceJudge, optimiser: torch.optim.Optimizer, path: Path) -> None:
-    tensors = {f"weights/{name}": value for name, value in judge.state_dict().items()}
-    for name, parameter in judge.named_parameters():
-        tensors |= {f"{key}/{name}": value for key, value in optimiser.state[parameter].items()}
-    with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors))
-
-
-def _restore(judge: SentenceJudge, optimiser: torch.optim.Optimizer, path: Path) -> int:
-    """Returns how many steps were done."""
-    tensors = load_file(path)
-    judge.load_state_dict({name: tensors[f"weights/{name}"] for name in judge.state_dict()})
-    for name, parameter in judge.named_parameters():
-        state = {key: tensors[f"{key}/{name}"].clone() for key in ("step", "exp_avg", "exp_avg_sq")}
-        optimiser.state[parameter] = state
-    return int(state["step"])

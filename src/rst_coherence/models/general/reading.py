@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 
 from rst_coherence.features.language_model import LanguageModel
 from rst_coherence.models.general.network import WINDOW_PIECES, SentenceJudge
-from rst_coherence.models.general.spelling import Speller, sentences_of
+from rst_coherence.models.general.spelling import Speller
 from rst_coherence.models.learner import Weights
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
@@ -29,7 +29,6 @@ _REPEAT_REACH = 100  # words
 class TextReading:
     """`states` and `outputs` have a row for each sentence; `surprise` an item for each piece."""
 
-    spans: list[Span]
     states: NDArray[np.float32]
     outputs: NDArray[np.float32]
     surprise: NDArray[np.float32]
@@ -39,22 +38,25 @@ class TextReading:
 class Reader:
     """While the scorer is being built, `cache` keeps the slow results."""
 
-    def __init__(self, judge: SentenceJudge, tokenizer: Any, cache: Cache | None = None) -> None:
+    def __init__(
+        self, judge: SentenceJudge, tokenizer: Any, cache: Cache | None = None, device: str = "cpu"
+    ) -> None:
         self._judge, self._tokenizer, self._cache = judge, tokenizer, cache
-        self._spell = Speller(tokenizer)
+        self._spell, self._device = Speller(tokenizer), device
 
-    def __call__(self, text: str) -> TextReading:
-        spans = sentences_of(text)
+    def __call__(self, text: str, spans: Sequence[Span]) -> TextReading:
         sentences = self._spell(text[start:end] for start, end in spans)
-        judged = self._kept(self._judge_sentences, sentences)
-        surprise = self._kept(self._surprise, sentences)["surprise"]
+        judged = self._kept("judge", self._judge_sentences, sentences)
+        surprise = self._kept("surprise", self._surprise, sentences)["surprise"]
         repeats = repetition(" ".join(sentences))
-        return TextReading(spans, judged["states"], judged["outputs"], surprise, repeats)
+        return TextReading(judged["states"], judged["outputs"], surprise, repeats)
 
-    def _kept(self, compute: Callable[[list[str]], Weights], sentences: list[str]) -> Weights:
+    def _kept(
+        self, kind: str, compute: Callable[[list[str]], Weights], sentences: list[str]
+    ) -> Weights:
         if self._cache is None:
             return compute(sentences)
-        key = fingerprint(self._identities[compute.__name__], sentences)
+        key = fingerprint(self._identities[kind], sentences)
         if (entry := self._cache.get(key)) is None:
             self._cache.put(key, entry := save(compute(sentences)))
         return load(entry)
@@ -64,8 +66,8 @@ class Reader:
         weights = save({name: value.numpy() for name, value in self._judge.state_dict().items()})
         sizes = _PART_PIECES, _CONTEXT_PIECES
         return {
-            "_surprise": (code_fingerprint(LanguageModel.__module__), _COMMON_PIECES),
-            "_judge_sentences": (
+            "surprise": (code_fingerprint(LanguageModel.__module__), _COMMON_PIECES),
+            "judge": (
                 code_fingerprint(SentenceJudge.__module__),
                 sizes,
                 sha256(weights).hexdigest(),
@@ -74,7 +76,7 @@ class Reader:
 
     @cached_property
     def _language_model(self) -> LanguageModel:
-        return LanguageModel(common=_COMMON_PIECES)
+        return LanguageModel(common=_COMMON_PIECES, device=self._device)
 
     def _surprise(self, sentences: list[str]) -> Weights:
         return {"surprise": self._language_model.surprise(" ".join(sentences) or ".")}
@@ -93,7 +95,9 @@ class Reader:
             outputs.append(reading.outputs[first - start : last - start])
 
         def by_sentence(rows: list[torch.Tensor]) -> NDArray[np.float32]:
-            return torch.stack([part.mean(0) for part in torch.cat(rows).split(counts)]).numpy()
+            return (
+                torch.stack([part.mean(0) for part in torch.cat(rows).split(counts)]).cpu().numpy()
+            )
 
         return {"states": by_sentence(states), "outputs": by_sentence(outputs)}
 

@@ -34,8 +34,10 @@ _CAPITAL_HANDICAP = 4  # the vocabulary comes from news, where "Beach" is common
 _FIRST_LETTER = re.compile(r"\w")
 
 
-def sentences_of(text: str) -> list[Span]:
-    """Single line breaks count as spaces here, so that wrapping cannot matter."""
+def sentences_of(text: str, by_line: bool = False) -> list[Span]:
+    """Unless they separate paragraphs, single line breaks are spaces, so wrapping cannot matter."""
+    if by_line:
+        return [span for paragraph in sentence_spans(text, by_line=True) for span in paragraph]
     unwrapped = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), without_reply_marks(text))
     return [span for paragraph in sentence_spans(unwrapped) for span in paragraph]
 

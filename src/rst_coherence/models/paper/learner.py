@@ -1,4 +1,4 @@
-"""The paper's training scheme: one document a step, reshuffled each epoch."""
+"""The paper's training scheme: one document per step, reshuffled each epoch."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rst_coherence.errors import InputError
-from rst_coherence.features.pretrained import MINILM, MINILM_REVISION, encoder_folder
+from rst_coherence.features.pretrained import MINILM, ROBERTA, encoder_folder
+from rst_coherence.parsers.builtin.header import read_header
 from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.storage.code import code_fingerprint
@@ -15,10 +16,11 @@ from rst_coherence.text.settings import Splitter
 from rst_coherence.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from rst_coherence.parsers.builtin.features import TokenEncoder
-    from rst_coherence.parsers.builtin.network import Network
+    from rst_coherence.parsers.builtin.weights import Ensemble
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
+SIZES = {"fast": WEIGHTS, "accurate": WEIGHTS.with_name("accurate.safetensors")}
+_ENCODERS = {"fast": MINILM, "accurate": ROBERTA}
 _EXPORTED = "parser.safetensors"
 
 
@@ -27,20 +29,24 @@ class BuiltinParser:
 
     concurrency = 1
 
-    def __init__(self, weights: Path = WEIGHTS, splitter: Splitter = "learned") -> None:
+    def __init__(
+        self, weights: Path = WEIGHTS, splitter: Splitter = "learned", device: str = "cpu"
+    ) -> None:
         if not weights.is_file():
             raise InputError(f"The parser's weights, {weights}, are missing; restore them.")
-        self._weights, self._splitter = weights, splitter
+        self._weights, self._splitter, self._device = weights, splitter, device
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        return {
+        header = read_header(self._weights)
+        identity = {
             "backend": "builtin",
             "weights": file_sha256(self._weights)[:16],
-            "encoder": f"{MINILM}@{MINILM_REVISION[:12]}",
+            "encoder": f"{header['encoder']}@{header['encoder_revision'][:12]}",
             "code": code_fingerprint(__name__)[:16],
             "sentences": self._splitter,
         }
+        return identity if self._device == "cpu" else identity | {"device": self._device}
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         return [self._parse_or_fail(request.text) for request in requests]
@@ -60,8 +66,7 @@ class BuiltinParser:
             edu_offsets = tokens.sentence_starts
         from rst_coherence.parsers.builtin.model import build_tree
 
-        networks, encode = self._loaded
-        return build_tree(networks, text, tokens, encode(tokens), edu_offsets)
+        return build_tree(self._ensemble, text, tokens, edu_offsets)
 
     def close(self) -> None:
         """Nothing outlives the process."""
@@ -75,12 +80,10 @@ class BuiltinParser:
             return Failure("too long", str(error))
 
     @cached_property
-    def _loaded(self) -> "tuple[list[Network], TokenEncoder]":
-        from rst_coherence.parsers.builtin.features import TokenEncoder
-        from rst_coherence.parsers.builtin.weights import load_networks
+    def _ensemble(self) -> "Ensemble":
+        from rst_coherence.parsers.builtin.weights import load_ensemble
 
-        networks, revision = load_networks(self._weights)
-        return networks, TokenEncoder(revision)
+        return load_ensemble(self._weights, self._device)
 
 
 class BuiltinBackend(Backend):
@@ -88,15 +91,15 @@ class BuiltinBackend(Backend):
     preparations = (f"{__package__}.model",)
 
     def open(self, settings: ParserSettings, opening: Opening) -> BuiltinParser:
-        weights = opening.exported / _EXPORTED if opening.exported else WEIGHTS
-        return BuiltinParser(weights, settings.sentences)
+        weights = opening.exported / _EXPORTED if opening.exported else SIZES[settings.size]
+        return BuiltinParser(weights, settings.sentences, opening.device)
 
     def check(self, settings: ParserSettings, opening: Opening) -> None:
         super().check(settings, opening)
-        encoder_folder(MINILM)
+        encoder_folder(_ENCODERS[settings.size])
 
-    def export_files(self) -> dict[str, Path]:
-        return {_EXPORTED: WEIGHTS}
+    def export_files(self, settings: ParserSettings) -> dict[str, Path]:
+        return {_EXPORTED: SIZES[settings.size]}
 
 
 BACKEND = BuiltinBackend()

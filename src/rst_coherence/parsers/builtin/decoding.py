@@ -14,23 +14,27 @@ EXACT_EDUS = 16  # decoding is cubic, so longer spans are first split greedily
 _BALANCED_EDUS = 200  # past this, only the middle half may split, which bounds the depth
 
 
-def decode(count: int, score: ScoreSplits) -> list[Split]:
-    splits: list[Split] = []
-    pending = [(0, count)]
+def decode(count: int, score: ScoreSplits) -> dict[Split, float]:
+    """Each node, with how likely its span is. A greedy split's doubt reaches only its two sides."""
+    splits: dict[Split, float] = {}
+    pending = [(0, count, 1.0)]
     while pending:
-        start, end = pending.pop()
+        start, end, chance = pending.pop()
         size = end - start
         if size > EXACT_EDUS:
             margin = size // 4 if size > _BALANCED_EDUS else 1
             points = np.arange(start + margin, end - margin + 1)
-            point = int(points[score(np.stack(np.broadcast_arrays(start, points, end))).argmax()])
-            splits.append((start, point, end))
-            pending += [(start, point), (point, end)]
+            scores = score(np.stack(np.broadcast_arrays(start, points, end)))
+            point, share = int(points[scores.argmax()]), 1 / np.exp(scores - scores.max()).sum()
+            splits[start, point, end] = chance
+            pending += [(start, point, float(share)), (point, end, float(share))]
         elif size > 1:
             chart = np.full((size + 1,) * 3, -np.inf)
             chart[tuple(_all_splits(size))] = score(_all_splits(size) + start)
-            best = best_tree(span_probabilities(chart))
-            splits += [(i + start, k + start, j + start) for i, k, j in best]
+            chances = span_probabilities(chart)
+            for i, k, j in best_tree(chances):
+                is_top = j - i == size
+                splits[i + start, k + start, j + start] = chance if is_top else float(chances[i, j])
     return splits
 
 
@@ -76,6 +80,6 @@ def best_tree(gains: NDArray[np.float64]) -> list[Split]:
 
 @cache
 def _diagonal(size: int, width: int) -> tuple[NDArray[np.int64], ...]:
-    """Every span of this width (a column), and its split points (a row each)."""
+    """Every span of this width (a column), and its split points (one row per span)."""
     start = np.arange(size - width + 1)[:, None]
     return start, start + np.arange(1, width), start + width

@@ -14,13 +14,14 @@ from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
 
 LAYERS = (2, 4, 6)
 ENCODER_SIZE = 384
+STATE_SIZE = len(LAYERS) * ENCODER_SIZE
 _TOKENS_PER_WINDOW = 120
 _PIECES_PER_TOKEN = 4  # so that a window always fits the encoder's 512 positions
 
 
 @dataclass(frozen=True)
 class Features:
-    """One row a token. `states` is tokens x (layers * encoder size), in half precision."""
+    """One row per token. `states` is tokens x (layers * encoder size), in half precision."""
 
     states: Tensor
     boundaries: Tensor
@@ -29,9 +30,9 @@ class Features:
 
 
 class TokenEncoder:
-    def __init__(self, revision: str) -> None:
+    def __init__(self, revision: str, device: str = "cpu") -> None:
         folder = encoder_folder(MINILM, revision)
-        self._tokenizer, self._model = load_tokenizer(folder), FrozenEncoder(folder)
+        self._tokenizer, self._model = load_tokenizer(folder), FrozenEncoder(folder, device=device)
         self._pieces = lru_cache(2**15)(self._split)
         self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
 
@@ -51,8 +52,7 @@ class TokenEncoder:
         for window, layers in zip(windows, self._model(sequences), strict=True):
             states = torch.cat([layers[layer][1:-1] for layer in LAYERS], 1)
             rows.append(mean_rows(states, [len(ids) for ids in window]).half())
-        arrays = (tokens.boundaries, tokens.shapes, tokens.buckets)
-        return Features(torch.cat(rows), *map(torch.from_numpy, arrays))
+        return Features(torch.cat(rows).cpu(), *map(torch.from_numpy, tokens.marks))
 
     def _split(self, word: str) -> list[int]:
         plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")

@@ -10,13 +10,13 @@ from rst_coherence.parsers.builtin.features import ENCODER_SIZE, Features
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, SENTENCE
 
 CUES = 24
-PARTS = 5  # rows a fencepost in a scorer's table: first, split, last, left total, right total
+PARTS = 5  # rows per fencepost in a scorer's table: first, split, last, left total, right total
 _PART_OF_TERM = torch.tensor([0, 1, 2, 3, 3, 4, 4])
 
 
 @dataclass(frozen=True)
 class Splits:
-    """One row a (start, split, end): a weighted sum of rows in a scorer's table, and cues."""
+    """One row per (start, split, end): a weighted sum of rows in a scorer's table, and cues."""
 
     rows: Tensor
     weights: Tensor
@@ -70,7 +70,7 @@ def make_layout(features: Features, edu_starts: Tensor, lengths: Tensor) -> Layo
     boundary = F.pad(features.boundaries[edu_starts], (0, 1), value=PARAGRAPH)
     opens = torch.stack([boundary >= SENTENCE, boundary == PARAGRAPH], 1).float()
     counts = F.pad(torch.cat([lengths[:, None], opens[:-1]], 1).cumsum(0), (0, 0, 1, 0))
-    last_layer = features.states[:, -ENCODER_SIZE:].float()
+    last_layer = features.states[:, -ENCODER_SIZE:].detach().float()
     sums = torch.segment_reduce(last_layer, "sum", lengths=lengths)
     topics = F.pad(sums.cumsum(0), (0, 0, 1, 0)) / 16
     here = torch.arange(len(topics))

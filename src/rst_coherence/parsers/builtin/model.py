@@ -5,34 +5,37 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
 from rst_coherence.parsers.builtin.decoding import decode
-from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.layout import make_layout
-from rst_coherence.parsers.builtin.network import LABELS, Network
+from rst_coherence.parsers.builtin.network import LABELS
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, Tokens
+from rst_coherence.parsers.builtin.weights import Ensemble
 from rst_coherence.trees.tree import Edu, Node, Tree
 
 
 @torch.inference_mode()
 def build_tree(
-    networks: Sequence[Network],
-    text: str,
-    tokens: Tokens,
-    features: Features,
-    edu_offsets: Sequence[int] | None = None,
+    ensemble: Ensemble, text: str, tokens: Tokens, edu_offsets: Sequence[int] | None = None
 ) -> Tree:
-    """`edu_offsets`, where given, are the characters at which EDUs begin."""
-    count = len(tokens.words)
+    """`edu_offsets`, where given, are the characters at which EDUs begin.
+
+    A node's probability is the product of those of its span, its label and its two ends.
+    """
+    networks, features, count = ensemble.networks, ensemble.encode(tokens), len(tokens.words)
     states = [network.read_tokens(features, [count])[1] for network in networks]
     if edu_offsets is None:
         logits = _mean([n.edu_logits(rows) for n, rows in zip(networks, states, strict=True)])
+        logits[tokens.boundaries == PARAGRAPH] = torch.inf
         begins = (logits.numpy() > 0) & tokens.may_begin_edu | (tokens.boundaries == PARAGRAPH)
         starts = torch.from_numpy(np.flatnonzero(begins))
+        edges = F.pad(logits[starts].sigmoid(), (0, 1), value=1).tolist()
     else:
         starts = torch.from_numpy(np.searchsorted(tokens.starts, edu_offsets))
+        edges = [1.0] * (len(starts) + 1)
     cuts = [0, *tokens.starts[starts.numpy()[1:]].tolist(), len(text)]
     edus = tuple(Edu(text[start:end], start, end) for start, end in pairwise(cuts))
     if len(edus) == 1:
@@ -51,12 +54,14 @@ def build_tree(
         return _mean([scorer(table, splits) for scorer, table in splitters])[:, 0].numpy()
 
     spans = decode(len(edus), score)
-    chosen = layout.describe(*torch.tensor(spans).T)
+    chosen = layout.describe(*torch.tensor(list(spans)).T)
     votes = [n.labeller(n.labeller.project(rows), chosen).softmax(1) for n, rows in units]
-    labels = _mean(votes).argmax(1).tolist()
-    return Tree(
-        edus, tuple(Node(*s, *LABELS[label]) for s, label in zip(spans, labels, strict=True))
-    )
+    shares, labels = (found.tolist() for found in _mean(votes).max(1))
+    nodes = []
+    for (start, split, end), share, label in zip(spans, shares, labels, strict=True):
+        probability = spans[start, split, end] * share * edges[start] * edges[end]
+        nodes.append(Node(start, split, end, *LABELS[label], None, round(probability, 3)))
+    return Tree(edus, tuple(nodes))
 
 
 def _mean(tensors: list[Tensor]) -> Tensor:

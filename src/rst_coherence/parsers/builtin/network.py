@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from rst_coherence.parsers.builtin.features import ENCODER_SIZE, LAYERS, Features
+from rst_coherence.parsers.builtin.features import STATE_SIZE, Features
 from rst_coherence.parsers.builtin.layout import CUES, Layout, Splits
 from rst_coherence.parsers.builtin.recurrence import Recurrence
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, SHAPES, WORD_BUCKETS
@@ -59,7 +59,7 @@ def dropout(rows: Tensor, training: bool, rate: float = _DROPOUT) -> Tensor:
 
 
 class SplitScorer(nn.Module):
-    """A hidden layer for (start, split, end), built from parts that are projected once an EDU."""
+    """A hidden layer for (start, split, end), built from parts that are projected once per EDU."""
 
     def __init__(self, hidden: int, outputs: int) -> None:
         super().__init__()
@@ -84,9 +84,9 @@ class SplitScorer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, state_size: int = STATE_SIZE) -> None:
         super().__init__()
-        self.states = nn.Linear(len(LAYERS) * ENCODER_SIZE, WIDTH)
+        self.states = nn.Linear(state_size, WIDTH)
         self.buckets = nn.Embedding(WORD_BUCKETS, 32)
         self.bucket_projection = nn.Linear(32, WIDTH, bias=False)
         self.shapes = nn.Embedding(SHAPES, WIDTH)

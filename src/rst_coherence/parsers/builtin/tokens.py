@@ -35,6 +35,11 @@ class Tokens:
     may_begin_edu: NDArray[np.bool_]
 
     @property
+    def marks(self) -> tuple[NDArray[np.int64], ...]:
+        """What the networks are told besides the encoder's states."""
+        return self.boundaries, self.shapes, self.buckets
+
+    @property
     def sentence_starts(self) -> list[int]:
         return list(self.starts[self.boundaries != INSIDE].tolist())
 
@@ -81,7 +86,7 @@ def tokenise(
 
 @lru_cache(2**14)
 def _shape(word: str) -> int:
-    """The encoder is uncased, so case reaches the parser only here."""
+    """The fast parser's encoder is uncased, so case reaches it only here."""
     tests = (
         word.islower(),
         word.istitle(),

@@ -1,45 +1,59 @@
-"""The parser's weights file: half-precision safetensors, with the encoder's revision."""
+"""A parser's weights file: half-precision safetensors, with the encoder's revision."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 from torch import nn
 
-from rst_coherence.errors import InputError
-from rst_coherence.features.pretrained import MINILM, MINILM_REVISION
+from rst_coherence.features.pretrained import MINILM, REVISIONS, ROBERTA
+from rst_coherence.parsers.builtin.context import ContextEncoder
+from rst_coherence.parsers.builtin.features import Features, TokenEncoder
+from rst_coherence.parsers.builtin.header import HEADER_KEY, VERSION, read_header
 from rst_coherence.parsers.builtin.network import Network
+from rst_coherence.parsers.builtin.tokens import Tokens
 from rst_coherence.storage.files import replacing
 
-_VERSION = 1
+_ADAPTERS = "encoder."
 
 
-def save_networks(path: Path, networks: Sequence[Network]) -> None:
+@dataclass(frozen=True)
+class Ensemble:
+    networks: Sequence[Network]
+    encode: Callable[[Tokens], Features]
+
+
+def save_networks(
+    path: Path, networks: Sequence[nn.Module], adapted: ContextEncoder | None = None
+) -> None:
+    encoder = ROBERTA if adapted else MINILM
     header = {
-        "version": _VERSION,
+        "version": VERSION if adapted else 1,
         "networks": len(networks),
-        "encoder": MINILM,
-        "encoder_revision": MINILM_REVISION,
+        "encoder": encoder,
+        "encoder_revision": REVISIONS[encoder],
     }
-    tensors = {name: value.half() for name, value in nn.ModuleList(networks).state_dict().items()}
+    weights = nn.ModuleList(networks).state_dict()
+    weights |= adapted.state_dict(prefix=_ADAPTERS) if adapted else {}
+    tensors = {name: value.half() for name, value in weights.items()}
     with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors, {"rst_coherence_parser": json.dumps(header)}))
+        temporary.write_bytes(save(tensors, {HEADER_KEY: json.dumps(header)}))
 
 
-def load_networks(path: Path) -> tuple[list[Network], str]:
-    """The ensemble's networks, and the revision of the encoder that they were trained on."""
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads(file.metadata()["rst_coherence_parser"])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError, KeyError, TypeError):
-        raise InputError(f"{path} is not a whole file of parser weights.") from None
-    if header["version"] > _VERSION:
-        raise InputError(f"{path} was written by a later release; upgrade rst-coherence.")
+def load_ensemble(path: Path, device: str = "cpu") -> Ensemble:
+    """Only the encoder goes to `device`; the networks are small, and compiled for the CPU."""
+    header, tensors = read_header(path), load_file(path)
+    names = [name for name in tensors if name.startswith(_ADAPTERS)]
+    adapters = {name.removeprefix(_ADAPTERS): tensors.pop(name) for name in names}
     with torch.random.fork_rng(devices=[]):  # initialising must not disturb the caller's seed
-        networks = [Network().eval() for _ in range(header["networks"])]
-    nn.ModuleList(networks).load_state_dict(tensors)
-    return networks, header["encoder_revision"]
+        size = tensors["0.states.weight"].shape[1]
+        networks = [Network(size).eval() for _ in range(header["networks"])]
+        nn.ModuleList(networks).load_state_dict(tensors)
+        if not adapters:
+            return Ensemble(networks, TokenEncoder(header["encoder_revision"], device))
+        encoder = ContextEncoder(header["encoder"], header["encoder_revision"], device)
+    encoder.load_state_dict(adapters)
+    return Ensemble(networks, encoder.encode)

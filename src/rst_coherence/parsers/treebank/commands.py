@@ -1,26 +1,47 @@
 """Retraining the built-in parser, and scoring a backend, on a GUM checkout."""
 
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from rich.progress import Progress
 
+from rst_coherence.errors import InputError
 from rst_coherence.features.pretrained import MINILM_REVISION
 from rst_coherence.parsers.builtin.backend import BuiltinParser
+from rst_coherence.parsers.builtin.context import ContextEncoder
 from rst_coherence.parsers.builtin.features import TokenEncoder
 from rst_coherence.parsers.builtin.weights import save_networks
-from rst_coherence.parsers.interface import Failure, Opening, Request, backend_of, find_parser_code
+from rst_coherence.parsers.interface import (
+    Failure,
+    Opening,
+    Parser,
+    Request,
+    backend_of,
+    find_parser_code,
+)
 from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.parsers.treebank.adapting import FROZEN_EPOCHS, train_accurate
 from rst_coherence.parsers.treebank.examples import encode_documents
-from rst_coherence.parsers.treebank.gum import SPOKEN_GENRES, read_split
-from rst_coherence.parsers.treebank.parseval import parseval
+from rst_coherence.parsers.treebank.gum import SPOKEN_GENRES, GoldDocument, read_split
+from rst_coherence.parsers.treebank.parseval import by_relation, calibration, parseval
 from rst_coherence.parsers.treebank.splitter import boundary_scores
 from rst_coherence.parsers.treebank.training import train_network
 from rst_coherence.storage.template import workspace_root
 from rst_coherence.text.structure import sentence_spans
+from rst_coherence.trees.tree import Tree
 
 _NETWORKS = 3
+
+
+@dataclass(frozen=True)
+class _Case:
+    genre: str
+    request: Request
+    gold: Tree
 
 
 def retrain(gum: Path, out: Path, epochs: int) -> None:
@@ -36,30 +57,82 @@ def retrain(gum: Path, out: Path, epochs: int) -> None:
     save_networks(out, networks)
 
 
+def retrain_accurate(gum: Path, out: Path, epochs: int) -> None:
+    gold, checkpoint = read_split(gum, "train"), out.with_name(f"{out.name}.checkpoint")
+    torch.manual_seed(0)
+    with Progress() as progress:
+        bar = progress.add_task("Training", total=FROZEN_EPOCHS + epochs)
+
+        def show(done: int) -> None:
+            progress.update(bar, completed=done)
+
+        trainee = train_accurate(gold, ContextEncoder(), epochs, checkpoint, show)
+    save_networks(out, list(trainee.averages), trainee.encoder)
+    checkpoint.unlink()
+
+
 def evaluate(
-    gum: Path, split: str, whole: bool, settings: ParserSettings, weights: Path | None
+    gum: Path,
+    split: str,
+    whole: bool,
+    settings: ParserSettings,
+    weights: Path | None,
+    gold_edus: bool = False,
+    device: str = "cpu",
 ) -> dict[str, Any]:
-    """From raw text, on the written genres. The `files` backend is asked for GUM's names."""
-    cases, written = [], [d for d in read_split(gum, split) if d.genre not in SPOKEN_GENRES]
-    for document in written:
-        if whole:
-            cases.append((Request(document.text, document.name), document.tree))
-        else:
-            passages = enumerate(document.passages(), 1)
-            cases += [(Request(text, f"{document.name}-{n}"), tree) for n, (text, tree) in passages]
-    opening = Opening(code=find_parser_code(settings, workspace_root() or Path()))
+    """On the written genres. The `files` backend is asked for GUM's names."""
+    written = [d for d in read_split(gum, split) if d.genre not in SPOKEN_GENRES]
+    cases = _cases(written, whole)
+    opening = Opening(code=find_parser_code(settings, workspace_root() or Path()), device=device)
     parser = (
-        BuiltinParser(weights, settings.sentences)
+        BuiltinParser(weights, settings.sentences, device)
         if weights
         else backend_of(settings).open(settings, opening)
     )
     with closing(parser):
-        results = parser.parse([request for request, _ in cases])
+        results = (
+            _over_gold_edus(parser, cases)
+            if gold_edus
+            else parser.parse([c.request for c in cases])
+        )
     trees = [None if isinstance(result, Failure) else result for result in results]
-    scores = parseval(zip((gold for _, gold in cases), trees, strict=True))
+    pairs = list(zip((case.gold for case in cases), trees, strict=True))
 
     def sentence_starts(text: str) -> set[int]:
         return {start for spans in sentence_spans(text, settings.sentences) for start, _ in spans}
 
-    sentences = boundary_scores(written, sentence_starts)["f1"]
-    return {"texts": len(cases), "failed": trees.count(None), "sentences": sentences, **scores}
+    def of_genre(genre: str) -> dict[str, float]:
+        scores = parseval(p for p, case in zip(pairs, cases, strict=True) if case.genre == genre)
+        return {name: scores[name] for name in ("segmentation", "span", "full")}
+
+    return {
+        "texts": len(cases),
+        "failed": trees.count(None),
+        "sentences": boundary_scores(written, sentence_starts)["f1"],
+        **parseval(pairs),
+        "by_genre": {genre: of_genre(genre) for genre in sorted({case.genre for case in cases})},
+        "by_relation": by_relation(pairs),
+        "calibration": calibration(pairs),
+    }
+
+
+def _cases(documents: Sequence[GoldDocument], whole: bool) -> list[_Case]:
+    if whole:
+        return [_Case(d.genre, Request(d.text, d.name), d.tree) for d in documents]
+    return [
+        _Case(document.genre, Request(text, f"{document.name}-{number}"), tree)
+        for document in documents
+        for number, (text, tree) in enumerate(document.passages(), 1)
+    ]
+
+
+def _over_gold_edus(parser: Parser, cases: Sequence[_Case]) -> list[Tree | Failure]:
+    if not isinstance(parser, BuiltinParser):
+        raise InputError("Only the built-in parser can be given EDUs.")
+    results: list[Tree | Failure] = []
+    for case in cases:
+        offsets = [0]
+        for edu in case.gold.edus[:-1]:
+            offsets.append(offsets[-1] + len(edu.text))
+        results.append(parser.parse_text(case.request.text, offsets))
+    return results

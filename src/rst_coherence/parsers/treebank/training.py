@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from rst_coherence.parsers.builtin.features import STATE_SIZE
 from rst_coherence.parsers.builtin.layout import make_layout
 from rst_coherence.parsers.builtin.network import WIDTH, Network
 from rst_coherence.parsers.treebank.examples import (
@@ -24,9 +25,9 @@ _LEARNING_RATE = 2e-3
 class Objective(nn.Module):
     """The parser's losses, and extra ones (syntax, fine relations) whose layers are not kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, state_size: int = STATE_SIZE) -> None:
         super().__init__()
-        self.network = Network()
+        self.network = Network(state_size)
         self.part_of_speech = nn.Linear(WIDTH, TAG_SLOTS)
         self.dependency = nn.Linear(WIDTH, TAG_SLOTS)
         self.sentence = nn.Linear(WIDTH, 2)

@@ -1,1 +1,1 @@
-"""The compiled training engine: the modules' arithmetic, one document a step."""
+"""The compiled training engine: the modules' arithmetic, one document per step."""

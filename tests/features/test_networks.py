@@ -1,0 +1,92 @@
+"""The networks that are run directly, against `transformers` and plain products."""
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import AutoConfig, AutoModelForCausalLM
+
+from rst_coherence import RstCoherenceError
+from rst_coherence.compute.devices import resolve_device
+from rst_coherence.features import linear
+from rst_coherence.features.adapted import AdaptedEncoder, Backbone
+from rst_coherence.features.encodings.encoder import Encoder, Units
+from rst_coherence.features.encodings.settings import EncoderSettings
+from rst_coherence.features.frozen import FrozenEncoder
+from rst_coherence.features.language_model import LanguageModel
+from rst_coherence.features.pretrained import encoder_folder
+from tests.samples import tiny_encoder
+
+
+@pytest.mark.parametrize("with_vnni", [False, True])
+def test_8_bit_products_survive_huge_columns_and_pass_gradients(with_vnni, monkeypatch):
+    if not linear.has_int8() or (with_vnni and not linear._has_vnni()):
+        pytest.skip("this processor lacks the instructions")
+    monkeypatch.setattr(linear, "_has_vnni", lambda: with_vnni)
+    torch.manual_seed(0)
+    weight, bias, rows, pull = (
+        torch.randn(90, 200),
+        torch.randn(90),
+        torch.randn(30, 200),
+        torch.randn(30, 90),
+    )
+    rows[:, 7] *= 1000
+    weight[:, 7] = 0  # so that the other columns' share can be seen
+    rows.requires_grad_()
+    found = []
+    for precision in ("float32", "int8"):
+        result = linear.frozen_linear(weight, bias, precision)(rows)
+        found.append((result, *torch.autograd.grad(result, rows, pull)))
+    for exact, rough in zip(*found, strict=True):
+        assert 0 < (exact - rough).norm() < 0.03 * exact.norm()
+
+
+def test_surprise_is_the_loss_that_transformers_gives(tmp_path):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 50}
+    heads = {"num_attention_heads": 6, "num_key_value_heads": 2}
+    config = AutoConfig.for_model(
+        "llama", tie_word_embeddings=True, initializer_range=0.3, **sizes, **heads
+    )
+    (theirs := AutoModelForCausalLM.from_config(config).eval()).save_pretrained(tmp_path)
+    tokenizer = Tokenizer(models.WordLevel({str(n): n for n in range(50)}, "0"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    ids = torch.randint(50, (1100,))
+    ours = LanguageModel(tmp_path, "float32").surprise(" ".join(map(str, ids.tolist())))
+    logits = theirs(torch.tensor([[config.bos_token_id, *ids[:99]]])).logits[0].detach()
+    np.testing.assert_allclose(ours[:100], -logits.log_softmax(1)[range(100), ids[:100]], atol=1e-3)
+    assert len(ours) == 1100
+
+
+def test_new_adapters_change_nothing_and_are_all_that_learns(tmp_path):
+    folder, pieces = tiny_encoder(tmp_path), [101, 2000, 3000, 102]
+    encoder = AdaptedEncoder(Backbone(folder, None, 1, "float32"), rank=2)
+    states = encoder(encoder.backbone.lower_states([pieces]), [4])
+    torch.testing.assert_close(states, next(FrozenEncoder(folder)([pieces]))[-1])
+    states[:, 0].sum().backward()
+    assert [bool(p.grad.any()) for p in encoder.parameters()] == [False, True] * 4
+
+
+def test_an_encoder_with_few_positions_reads_in_short_windows(tmp_path):
+    settings = EncoderSettings(
+        name=str(tiny_encoder(tmp_path, positions=16)), sentences_in_context=True
+    )
+    encoding = Encoder(settings, None).encode(Units("word " * 100, (0, 250), (0,)))
+    assert len(encoding.sentences) == 2 and np.isfinite(encoding.document).all()
+
+
+def test_a_model_that_cannot_be_fetched_is_named_with_a_remedy(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(RstCoherenceError, match=r"hf download nobody/nothing config\.json"):
+        encoder_folder("nobody/nothing")
+
+
+def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert resolve_device("auto") == "mps"
+    with pytest.raises(RstCoherenceError, match="finds no CUDA device"):
+        resolve_device("cuda")
+    with pytest.raises(RstCoherenceError, match="is one of"):
+        resolve_device("gpu")
