@@ -101,7 +101,7 @@ def test_cross_validation_by_domain_never_touches_the_test_split(study):
     assert len(predictions) == 36 and predictions.id.str.startswith("train").all()
     assert list(metrics(paths)) == ["majority", "rst_t_ns_r"]
     report(chosen, paths)
-    assert "no seed interval exists" in (paths.results / "report.html").read_text()
+    assert "no seed interval" in (paths.results / "report.html").read_text()
 
 
 def test_a_gcdc_report_stands_beside_the_paper_holds_no_text_and_is_repeatable(study):

@@ -11,6 +11,7 @@ from pipeline.paths import Paths
 from rst_coherence import RstCoherenceError, Score, Scorer
 from rst_coherence.cli.main import app
 from rst_coherence.features.pretrained import MINILM, encoder_folder
+from rst_coherence.parsers.builtin.backend import SIZES
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
 from rst_coherence.scoring.explain import judge_passages
 from rst_coherence.scoring.exported import ExportedRater as Rater
@@ -193,8 +194,7 @@ def test_weights_that_do_not_fit_are_refused_before_any_kernel_runs(paths, tmp_p
 
 def test_other_parser_weights_are_refused(paths, tmp_path):
     model = edited_copy(paths.root / "tfidf", tmp_path / "m")
-    with (model / "parser.safetensors").open("ab") as weights:
-        weights.write(b" ")
+    shutil.copyfile(SIZES["accurate"], model / "parser.safetensors")
     with pytest.raises(RstCoherenceError, match="another parser"):
         Scorer(model).score(OFF_TOPIC)
 

@@ -44,7 +44,7 @@ def train_parser(
     gum: Gum,
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("weights.safetensors"),
     epochs: Annotated[
-        int | None, typer.Option(min=1, show_default="12 for fast, 3 for accurate")
+        int | None, typer.Option(min=1, show_default="12 for fast, 1 for accurate")
     ] = None,
     size: SizeOption = Sizes.fast,
 ) -> None:
@@ -54,7 +54,7 @@ def train_parser(
     if size is Sizes.fast:
         retrain(gum, out, epochs or 12)
     else:
-        retrain_accurate(gum, out, epochs or 3)
+        retrain_accurate(gum, out, epochs or 1)
 
 
 def train_splitter(
