@@ -69,7 +69,12 @@ def train_splitter(
 
 def train_scorer(
     prose: Annotated[Path, typer.Argument(help="A folder of edited prose.")],
-    tables: Annotated[list[Path], typer.Argument(metavar="TABLE...", help="Rated texts.")],
+    tables: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="TABLE...", help="Rated texts. Those after the first only set the scale."
+        ),
+    ],
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("general.safetensors"),
     steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 1100,
 ) -> None:

@@ -25,7 +25,7 @@ class GeneralRater:
     def __init__(self, path: Path | None = None, device: str = "cpu") -> None:
         self._weights, self._device = read_weights(path or WEIGHTS), device
         self.training_note = (
-            f"It learned from ratings in {', '.join(self._weights.rated_on)}, so its figures on "
+            f"It learned from ratings in {self._weights.rated_on}, so its figures on "
             "those texts flatter it."
         )
 

@@ -1,29 +1,37 @@
-"""From a reading of a text to one number, and what that number means."""
+"""From a reading of a text to one number, and what that number means.
+
+A fixed blend of signals suits any text. Ratings teach a corpus's habits, so what they add counts
+only as far as a text resembles those that were rated.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rst_coherence.models.general.network import FAULTS
 from rst_coherence.models.general.reading import TextReading
 
 Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)
-# How much a standard deviation of each signal counts. Fitted weights would suit one corpus only.
-SHARES = {"quality": 1.0, "rated": 1.0, "surprise": -1.0, "repetition": -0.5}
+# What a standard deviation of each signal counts for. Fitted weights would suit one corpus only.
+SHARES = {"quality": 1.0, "garbled": -0.7, "surprise": -1.0, "repetition": -0.4}
 _FAULT_SHARES = (1.0, 0.3, 1.0, 0.7)  # in a sentence's fit, in the order of FAULTS
 
 
 @dataclass(frozen=True)
 class Blend:
-    slopes: Numbers  # from the mean state to the signal `rated`
-    weights: Numbers  # of the signals
+    """Each row of slopes is over a text's `features`."""
+
+    general: Numbers  # slopes for any text
+    rated: Numbers  # slopes for texts like the rated ones
+    likeness: Numbers  # slopes for the log odds that a text is like them
     curve: Numbers  # the slope and intercept of the logistic curve onto SCALE
     classes: Numbers  # each class's slope, and its intercept
-    quantiles: Numbers  # of the rated texts' values
+    quantiles: Numbers  # of the values of the texts that set the scale
 
     def value(self, reading: TextReading) -> float:
-        return float(signals(reading, self.slopes) @ self.weights)
+        return float(mixed(features(reading), self.general, self.rated, self.likeness))
 
     def score(self, value: float) -> float:
         return float(on_scale(np.array(value), *self.curve))
@@ -37,15 +45,22 @@ class Blend:
         return odds / odds.sum()
 
 
-def signals(reading: TextReading, slopes: Numbers) -> Numbers:
-    """In the order of SHARES. Each is a mean, so that length does not move it."""
-    found = {
+def features(reading: TextReading) -> Numbers:
+    """The signals of SHARES, the mean state, and a 1. All are means, so length moves none."""
+    # A text's first pieces have little to go on. This is their usual excess, in nats.
+    excess = (3.6 * np.arange(1, len(reading.surprise) + 1) ** -0.6 - 0.15).clip(0)
+    signals = {
         "quality": reading.outputs[:, -1].mean(),
-        "rated": reading.states.mean(0) @ slopes,
-        "surprise": reading.surprise.mean(),
+        "garbled": reading.outputs[:, FAULTS.index("garbled")].mean(),
+        "surprise": (reading.surprise - excess).mean(),
         "repetition": reading.repetition,
     }
-    return np.array([found[name] for name in SHARES], float)
+    return np.array([*(signals[name] for name in SHARES), *reading.states.mean(0), 1], float)
+
+
+def mixed(rows: Numbers, general: Numbers, rated: Numbers, likeness: Numbers) -> Numbers:
+    share = _sigmoid(rows @ likeness)
+    return (1 - share) * (rows @ general) + share * (rows @ rated)
 
 
 def on_scale(values: Numbers, slope: float, intercept: float) -> Numbers:

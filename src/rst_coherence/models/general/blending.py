@@ -7,46 +7,61 @@ import numpy as np
 from scipy.optimize import curve_fit
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from rst_coherence.models.general.blend import SCALE, SHARES, Blend, Numbers, on_scale, signals
-from rst_coherence.models.general.reading import TextReading
+from rst_coherence.models.general.blend import SCALE, SHARES, Blend, Numbers, mixed, on_scale
 
-_PENALTY = 2.0  # per rated text
+_PENALTY = 1.5  # per rated text
+_RATED_SHARE = 0.65  # even for a text just like the rated ones, the rest is the fixed blend
+_LIKENESS_FREEDOM = 0.02
+_SIGNALS, _STATE = slice(len(SHARES)), slice(len(SHARES), -1)
 
 
 @dataclass(frozen=True)
-class RatedReadings:
-    """One table's texts."""
+class RatedFeatures:
+    """One table: each text's features, and its rating."""
 
-    readings: Sequence[TextReading]
+    rows: Numbers
     ratings: Numbers
 
 
-def fit_blend(tables: Sequence[RatedReadings]) -> Blend:
-    """Everything is centred within its table, so that nothing is learned from which table it is."""
-    states = [np.array([r.states.mean(0) for r in table.readings], float) for table in tables]
-    targets = [(table.ratings - table.ratings.mean()) / table.ratings.std() for table in tables]
-    ridge = Ridge(_PENALTY * sum(map(len, targets)), fit_intercept=False)
-    slopes = ridge.fit(_centred(states), np.concatenate(targets)).coef_
-    found = [np.array([signals(r, slopes) for r in table.readings]) for table in tables]
-    weights = np.array(list(SHARES.values())) / _centred(found).std(0).clip(1e-6)
-    values = np.concatenate(found) @ weights
+def fit_blend(rated: RatedFeatures, others: Sequence[RatedFeatures], prose: Numbers) -> Blend:
+    """`others` help to set the scale. They and `prose` (mean states) show what `rated` is not."""
+    tables = [rated, *others]
+    general = np.zeros(rated.rows.shape[1])
+    centred = np.concatenate([table.rows - table.rows.mean(0) for table in tables])
+    general[_SIGNALS] = list(SHARES.values()) / centred[:, _SIGNALS].std(0).clip(1e-6)
+    unlike = np.concatenate([prose, *(table.rows[:, _STATE] for table in others)])
+    slopes = general, _rated_slopes(rated, general), _likeness_slopes(rated.rows, unlike)
 
+    values = mixed(np.concatenate([table.rows for table in tables]), *slopes)
     ratings = np.concatenate([_rescaled(table.ratings) for table in tables])
     # Sorted against sorted: a regression would shrink every score toward the middle.
     curve = curve_fit(on_scale, np.sort(values), np.sort(ratings), (0.1, -0.1 * values.mean()))[0]
+    quantiles = np.quantile(values, np.linspace(0, 1, 101))
     thirds = 3 * ratings.argsort(kind="stable").argsort() // len(ratings)
     classes = LogisticRegression(max_iter=1000).fit(values[:, None], thirds)
-    return Blend(
-        slopes,
-        weights,
-        curve,
-        np.stack([classes.coef_[:, 0], classes.intercept_]),
-        np.quantile(values, np.linspace(0, 1, 101)),
-    )
+    return Blend(*slopes, curve, np.stack([classes.coef_[:, 0], classes.intercept_]), quantiles)
 
 
-def _centred(parts: Sequence[Numbers]) -> Numbers:
-    return np.concatenate([part - part.mean(0) for part in parts])
+def _rated_slopes(rated: RatedFeatures, general: Numbers) -> Numbers:
+    """They give the rated texts the same mean and spread as `general` does."""
+    learned = np.zeros_like(general)
+    ridge = Ridge(_PENALTY * len(rated.rows)).fit(rated.rows[:, _STATE], rated.ratings)
+    learned[_STATE] = ridge.coef_
+    usual = rated.rows @ general
+
+    def matched(slopes: Numbers) -> Numbers:
+        slopes = slopes * usual.std() / (rated.rows @ slopes).std()
+        slopes[-1] += usual.mean() - (rated.rows @ slopes).mean()
+        return slopes
+
+    return matched(_RATED_SHARE * matched(learned) + (1 - _RATED_SHARE) * general)
+
+
+def _likeness_slopes(rows: Numbers, unlike: Numbers) -> Numbers:
+    states = np.concatenate([rows[:, _STATE], unlike])
+    model = LogisticRegression(C=_LIKENESS_FREEDOM, max_iter=1000)
+    model.fit(states, np.arange(len(states)) < len(rows))
+    return np.concatenate([np.zeros(len(SHARES)), model.coef_[0], model.intercept_])
 
 
 def _rescaled(ratings: Numbers) -> Numbers:

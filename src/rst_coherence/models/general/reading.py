@@ -51,6 +51,10 @@ class Reader:
         repeats = repetition(" ".join(sentences))
         return TextReading(judged["states"], judged["outputs"], surprise, repeats)
 
+    def mean_state(self, sentences: list[str]) -> NDArray[np.float32]:
+        """Of sentences that are spelled already."""
+        return np.asarray(self._kept("judge", self._judge_sentences, sentences)["states"].mean(0))
+
     def _kept(
         self, kind: str, compute: Callable[[list[str]], Weights], sentences: list[str]
     ) -> Weights:

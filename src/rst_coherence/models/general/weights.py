@@ -23,12 +23,12 @@ _KEY, _VERSION = "rst_coherence_scorer", 1
 
 @dataclass(frozen=True)
 class GeneralWeights:
-    """`rated_on` names the tables whose ratings the blend learned from."""
+    """`rated_on` names the table whose ratings the blend learned from."""
 
     design: Design
     judge: dict[str, Tensor]
     blend: Blend
-    rated_on: list[str]
+    rated_on: str
 
     @property
     def adapters(self) -> dict[str, Tensor]:
