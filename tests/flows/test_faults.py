@@ -16,7 +16,9 @@ import psutil
 import pytest
 
 from flows.runtime.cluster import ClusterPool
+from pipeline.code import code
 from pipeline.ingest import ingest
+from pipeline.inputs import inputs
 from pipeline.parse import parse
 from pipeline.paths import Paths
 from pipeline.punctuation import punctuation
@@ -87,6 +89,8 @@ def study(tmp_path_factory):
     (folder / "tiny/dvc.yaml").write_text(TINY_STAGES)
     paths = Paths(folder)
     prepare(settings := load_settings(folder / "params.yaml"), paths)
+    code(settings, paths)
+    inputs(settings, paths)
     train(settings, paths, in_this_process, "rst_t_ns_r")
     with prefect_ui(folder) as listed:
         yield paths, paths.predictions("rst_t_ns_r").read_bytes(), listed

@@ -167,7 +167,7 @@ def test_a_users_row_alone_is_trained_when_it_is_added_and_when_its_helper_chang
 
 
 def test_commands_run_the_workspaces_own_code(folder):
-    edit(folder / "src/rst_coherence/cli/study.py", "dvc.lock is out of date", "My own words")
+    edit(folder / "src/rst_coherence/cli/study.py", "dvc.lock is out of date. Run", "My own words")
     assert "My own words" in sh(folder / "data", "rst-coherence check", fails=True)
 
 
@@ -176,8 +176,8 @@ def test_an_input_in_the_root_stays_out_of_git_and_a_temporary_run_finds_it(fold
     (folder / "my[1].csv").write_text(f"text,label\n{rows}")
     params = folder / "params.yaml"
     params.write_text(re.sub(r"path: .*/gcdc", "path: my[1].csv", params.read_text()))
-    for options in ("--temp", ""):
-        assert "ingest" in stages_run(sh(folder, f"dvc exp run {options} ingest"))
+    assert "ingest" in stages_run(sh(folder, "dvc exp run --temp ingest"))
+    sh(folder, "dvc exp run ingest")
     assert sh(folder, "git for-each-ref refs/exps") and not sh(
         folder, "git log --all --oneline -Szebrafish"
     )

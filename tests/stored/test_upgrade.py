@@ -54,6 +54,9 @@ def test_they_upgrade_run_and_score_as_they_did(tmp_path):
     assert load_settings(study / "params.yaml").encoder.layers == 1
     sh(study, "dvc repro export train")
     for name, table in before.items():
-        pd.testing.assert_frame_equal(pd.read_parquet(study / name)[table.columns], table)
+        after = pd.read_parquet(study / name)[table.columns]
+        for node in (node for nodes in after.get("nodes", ()) for node in nodes):
+            del node["probability"]  # format 1 had none
+        pd.testing.assert_frame_equal(after, table)
     assert Scorer(study / "model").score(TEXT).probabilities == pytest.approx(score)
     wait_for(lambda: not processes_in(study), seconds=60)  # its server stops by itself
