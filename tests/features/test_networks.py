@@ -18,6 +18,14 @@ from rst_coherence.features.pretrained import encoder_folder
 from tests.samples import tiny_encoder
 
 
+def test_8_bit_products_do_not_depend_on_what_was_read_before(monkeypatch):
+    monkeypatch.setattr(linear, "_has_vnni", lambda: False)
+    torch.manual_seed(0)
+    layer, rows = linear.frozen_linear(torch.randn(300, 96), None, "int8"), torch.randn(150, 96)
+    first, *_, last = (layer(rows) for _ in range(4))
+    assert torch.equal(first, last)
+
+
 @pytest.mark.parametrize("with_vnni", [False, True])
 def test_8_bit_products_survive_huge_columns_and_pass_gradients(with_vnni, monkeypatch):
     if not linear.has_int8() or (with_vnni and not linear._has_vnni()):

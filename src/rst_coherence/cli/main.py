@@ -1,5 +1,7 @@
 """`rst-coherence`."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -51,6 +53,9 @@ for _command in (
 
 
 def main() -> None:
+    # Importing PyTorch makes a million objects. Sweeping them, then and at exit, costs a second.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     if theirs := workspaces_main(sys.argv[1:]):
         theirs()
         return

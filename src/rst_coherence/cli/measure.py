@@ -76,7 +76,7 @@ def train_scorer(
         ),
     ],
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("general.safetensors"),
-    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 1100,
+    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 900,
 ) -> None:
     """Rebuild the shipped scorer. Run it again to resume."""
     from rst_coherence.scoring.rebuild import rebuild

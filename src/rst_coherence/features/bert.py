@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from safetensors import safe_open
 from torch import Tensor
 
-from rst_coherence.features.linear import Linear, frozen_linear
+from rst_coherence.features.linear import Linear, frozen_linear, stacked
 
 _PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
 _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
@@ -56,7 +56,7 @@ class Bert:
                 return file.get_tensor(names[name]).to(device, torch.float32)
 
             def pair(*parts: str) -> Pair:
-                weight = torch.cat([read(f"{part}.weight") for part in parts])
+                weight = stacked([read(f"{part}.weight") for part in parts])
                 return weight, torch.cat([read(f"{part}.bias") for part in parts])
 
             def linear(*parts: str) -> Linear:

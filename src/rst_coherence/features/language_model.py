@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from torch import Tensor
 
-from rst_coherence.features.linear import Linear, frozen_linear
+from rst_coherence.features.linear import Linear, frozen_linear, stacked
 from rst_coherence.features.pretrained import SMOL_LM, encoder_folder, load_tokenizer
 
 _WINDOW, _OVERLAP = 512, 64  # word pieces
@@ -43,14 +43,14 @@ class LanguageModel:
         with safe_open(folder / "model.safetensors", "pt") as file:
 
             def read(name: str) -> Tensor:
-                return file.get_tensor(f"model.{name}.weight").to(device, torch.float32)
+                return file.get_tensor(f"model.{name}.weight").to(device)
 
             def linear(*parts: str) -> Linear:
-                return frozen_linear(torch.cat([read(part) for part in parts]), None, precision)
+                return frozen_linear(stacked([read(part) for part in parts]), None, precision)
 
-            self._words = file.get_tensor("model.embed_tokens.weight").to(device)
+            self._words = read("embed_tokens")
             self._last_norm = read("norm")
-            self._output = frozen_linear(self._words[:common].float(), None, precision)
+            self._output = frozen_linear(self._words[:common], None, precision)
             self._layers = [
                 (
                     read(f"{at}.input_layernorm"),
@@ -96,4 +96,4 @@ class LanguageModel:
         return mixed[0].transpose(0, 1).flatten(1)
 
     def _norm(self, weight: Tensor, rows: Tensor) -> Tensor:
-        return F.rms_norm(rows, rows.shape[1:], weight, self._epsilon)
+        return F.rms_norm(rows, rows.shape[1:], weight.float(), self._epsilon)

@@ -1,25 +1,32 @@
 """A frozen linear layer, in float32 or with 8-bit products."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 
 Linear = Callable[[Tensor], Tensor]
 _EXACT_COLUMNS = 16
+_OUTPUTS_PER_BLOCK = 128  # so that rounding the weights stays in the cache
+_ROWS_BEFORE_PACKING = 400  # packing a layer costs about as much as it saves on this many
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, precision: str) -> Linear:
-    """`weight` is outputs x inputs. 8-bit products are used on x86 processors alone."""
+    """`weight` is outputs x inputs, in any float type. Only x86 processors get 8-bit products."""
     if precision == "int8" and weight.is_cpu and has_int8():
         return _Int8Linear(weight, bias)
-    inward = weight.t().contiguous()
+    inward = weight.float().t().contiguous()
     if bias is None:
         return lambda rows: torch.mm(rows, inward)
     return lambda rows: torch.mm(rows, inward).add_(bias)
+
+
+def stacked(weights: Sequence[Tensor]) -> Tensor:
+    """One layer's weight from several with the same inputs. A lone one is not copied."""
+    return torch.cat(list(weights)) if len(weights) > 1 else weights[0]
 
 
 def has_int8() -> bool:
@@ -39,29 +46,40 @@ class _Int8Product:
     """
 
     def __init__(self, weight: Tensor) -> None:
-        self._scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-12) / 127
-        self.by_input = (weight / self._scales[:, None]).round_().to(torch.int8).t()
-        self._packed = None if _has_vnni() else self._pack(weight)
-
-    def _pack(self, weight: Tensor) -> Any:
-        zeros = torch.zeros(len(weight), dtype=torch.long)
-        with warnings.catch_warnings(action="ignore"):  # PyTorch plans to move these operators
-            small = torch.quantize_per_channel(weight, self._scales.double(), zeros, 0, torch.qint8)
-            return torch.ops.quantized.linear_prepack(small, None)
+        peaks = torch.maximum(weight.amax(1), -weight.amin(1))
+        self._scales = peaks.float().clamp(min=1e-12) / 127
+        small = torch.empty(weight.shape, dtype=torch.int8)
+        for start in range(0, len(weight), _OUTPUTS_PER_BLOCK):
+            block = slice(start, start + _OUTPUTS_PER_BLOCK)
+            small[block] = (weight[block] / self._scales[block, None]).round_()
+        self.by_input = small.t()
+        self._has_vnni, self._rows_seen = _has_vnni(), 0
 
     def __call__(self, rows: Tensor) -> Tensor:
         sizes = rows.abs()
         exact = sizes.amax(0).topk(min(_EXACT_COLUMNS, rows.shape[1])).indices
-        peaks = sizes.index_fill_(1, exact, 0).amax(1, keepdim=True).clamp_(min=1e-20)
-        if self._packed is None:
-            peaks /= 127
-            scaled = torch.div(rows, peaks, out=sizes).index_fill_(1, exact, 0).round_()
-            sums = torch._int_mm(scaled.to(torch.int8), self.by_input)
-            result = sums.view(torch.float32).copy_(sums).mul_(self._scales)  # in place, for speed
-        else:  # seven bits, since sums of eight overflow on these processors
-            scaled = (rows / peaks).index_fill_(1, exact, 0)
-            result = torch.ops.quantized.linear_dynamic(scaled, self._packed, True)
-        return result.mul_(peaks).addmm_(rows[:, exact], self.by_input[exact] * self._scales)
+        steps = sizes.index_fill_(1, exact, 0).amax(1, keepdim=True).clamp_(min=1e-20)
+        steps /= 127 if self._has_vnni else 63  # without it, sums of eight bits overflow
+        scaled = torch.div(rows, steps, out=sizes).index_fill_(1, exact, 0).round_()
+        result = self._sums(scaled).mul_(self._scales).mul_(steps)
+        return result.addmm_(rows[:, exact], self.by_input[exact] * self._scales)
+
+    def _sums(self, whole: Tensor) -> Tensor:
+        """Of whole numbers, so every way gives the same bits."""
+        if self._has_vnni:
+            sums = torch._int_mm(whole.to(torch.int8), self.by_input)
+            return sums.view(torch.float32).copy_(sums)  # in place, for speed
+        self._rows_seen += len(whole)
+        if self._rows_seen <= _ROWS_BEFORE_PACKING:
+            return whole @ self.by_input.float()
+        multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+        return cast(Tensor, multiply(whole, 1.0, 64, self._packed))
+
+    @cached_property
+    def _packed(self) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # PyTorch plans to move these operators
+            weight = torch._make_per_tensor_quantized_tensor(self.by_input.t(), 1.0, 0)
+            return torch.ops.quantized.linear_prepack(weight, None)
 
     def transposed(self) -> "_Int8Product":
         return _Int8Product((self.by_input * self._scales).contiguous())

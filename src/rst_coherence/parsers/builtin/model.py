@@ -60,7 +60,8 @@ def build_tree(
     nodes = []
     for (start, split, end), share, label in zip(spans, shares, labels, strict=True):
         probability = spans[start, split, end] * share * edges[start] * edges[end]
-        nodes.append(Node(start, split, end, *LABELS[label], None, round(probability, 3)))
+        roles, relation = LABELS[label]
+        nodes.append(Node(start, split, end, roles, relation, None, round(probability, 3)))
     return Tree(edus, tuple(nodes))
 
 
