@@ -11,6 +11,7 @@ import typer
 from rst_coherence.cli import check_model, evaluate, measure, running, score, study, texts
 from rst_coherence.cli.own_copy import workspaces_main
 from rst_coherence.compute.exits import exit_cleanly
+from rst_coherence.compute.workers import collect_seldom
 from rst_coherence.version import __version__
 
 # Plain help: drawing it with rich would double the time that it takes.
@@ -53,9 +54,8 @@ for _command in (
 
 
 def main() -> None:
-    # Importing PyTorch makes a million objects. Sweeping them, then and at exit, costs a second.
-    gc.set_threshold(200_000, 20, 20)
-    atexit.register(gc.freeze)
+    collect_seldom()
+    atexit.register(gc.freeze)  # the last sweep of PyTorch's objects would only delay the exit
     if theirs := workspaces_main(sys.argv[1:]):
         theirs()
         return

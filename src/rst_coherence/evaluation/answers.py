@@ -15,6 +15,7 @@ from rst_coherence.models.family import family_of
 from rst_coherence.models.settings import Variant
 
 MAJORITY = "majority"
+_SLACK = 0.15  # a prediction may overshoot the ratings by this share of their range
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,18 @@ def read_runs(path: Path, evaluated: Ratings, trained_on: Sequence[str | None]) 
     classes, *shares, scores = (table[name].to_numpy() for name in ("prediction", *RUN_COLUMNS))
     if table["score"].null_count:  # format 1, whose score is the expected class
         scores = np.arange(1, 4) @ np.array(shares)
-    answers = Answers(classes.reshape(shape), scores.reshape(shape), not table["score"].null_count)
-    title = family_of(about.variant).title(about.variant)
-    return _by_source(title, answers, evaluated, trained_on, about)
+    family, is_on_scale = family_of(about.variant), not table["score"].null_count
+    if family.has_own_scale:
+        is_on_scale = fits_scale(scores, evaluated)
+    answers = Answers(classes.reshape(shape), scores.reshape(shape), is_on_scale)
+    return _by_source(family.title(about.variant), answers, evaluated, trained_on, about)
+
+
+def fits_scale(scores: Array, ratings: Ratings) -> bool:
+    """Errors and kappa mean something only for scores that are on the ratings' scale."""
+    low, high = ratings.scores.min(), ratings.scores.max()
+    slack = _SLACK * (high - low)
+    return bool(low - slack <= scores.min() and scores.max() <= high + slack)
 
 
 def majority_runs(ratings: Ratings, folds: Sequence[Fold]) -> Runs:

@@ -56,6 +56,7 @@ class Family:
     is_baseline = False
     is_the_papers = False
     reads_text = True  # whatever its flags say
+    has_own_scale = False  # its scores need not be on the ratings' scale
     export_obstacle: str | None = None
 
     def learner_of(self, variant: Variant) -> str:

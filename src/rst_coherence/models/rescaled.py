@@ -8,7 +8,7 @@ from rst_coherence.models.ratings import describe_ratings, from_scores
 
 
 class RescaledLearner(Learner):
-    """Gives `values` the training ratings' mean and spread, which changes no correlation."""
+    """Gives `values` the training ratings' mean and spread."""
 
     values: NDArray[np.float64]  # one for each document, higher for more coherent
 

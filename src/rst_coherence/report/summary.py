@@ -63,7 +63,7 @@ def sources(study: Study) -> dict[str, str]:
     inputs = study.inputs
     found = {
         "Corpus": inputs.corpus.name,
-        "Parser": (inputs.parser or {}).get("backend"),
+        "Parser": _parser_name(inputs.parser or {}),
         "Word vectors": (inputs.vectors or {}).get("name"),
         "Encoder": (inputs.encoder or {}).get("name"),
         "Trained on": listed(sorted({row.device for row in study.rows.values()}))
@@ -72,6 +72,12 @@ def sources(study: Study) -> dict[str, str]:
         "Parsed on": (inputs.parser or {}).get("device"),
     }
     return {name: value for name, value in found.items() if value}
+
+
+def _parser_name(identity: dict[str, str]) -> str | None:
+    if encoder := identity.get("encoder"):
+        return f"{identity['backend']}, over {encoder.partition('@')[0]}"
+    return identity.get("backend")
 
 
 def cautions(study: Study) -> list[str]:

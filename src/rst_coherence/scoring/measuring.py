@@ -10,7 +10,7 @@ from rich.progress import track
 
 from rst_coherence.corpus.entries import Entry, Problems
 from rst_coherence.errors import InputError
-from rst_coherence.evaluation.answers import Answers, Runs
+from rst_coherence.evaluation.answers import Answers, Runs, fits_scale
 from rst_coherence.evaluation.metrics import METRICS, leading_metric
 from rst_coherence.evaluation.probes import ProbeResult, make_changes, run_probes
 from rst_coherence.evaluation.rated_table import RatedTable
@@ -23,7 +23,6 @@ from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.scoring.scorer import plain_scores
 
 _TEXTS_PER_BATCH = 64
-_SLACK = 0.15  # a prediction may overshoot the ratings by this share of their range
 
 
 @dataclass(frozen=True)
@@ -94,10 +93,5 @@ def _scores(rater: Rater, name: str, entries: Sequence[Entry]) -> list[float]:
 
 
 def _answers(values: Sequence[float], ratings: Ratings) -> Answers:
-    """Errors and kappa mean something only for scores that are on the ratings' scale."""
-    scores, slack = np.array(values), _SLACK * np.ptp(ratings.scores)
-    fits = (
-        ratings.scores.min() - slack <= scores.min()
-        and scores.max() <= ratings.scores.max() + slack
-    )
-    return Answers(scores=scores[None], is_on_scale=bool(fits))
+    scores = np.array(values)
+    return Answers(scores=scores[None], is_on_scale=fits_scale(scores, ratings))

@@ -10,6 +10,7 @@ class ColumnFamily(Family):
     learner = "rst_coherence.models.column.learner:ColumnLearner"
     key = "column"
     needs = COLUMNS
+    has_own_scale = True
     export_obstacle = "a column of scores cannot rate new texts"
 
     def is_deterministic(self, variant: Variant) -> bool:

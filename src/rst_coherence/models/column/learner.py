@@ -1,10 +1,12 @@
 """Looking each document's score up."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rst_coherence.corpus.document import Document
+from rst_coherence.models.learner import Predicted, Rows, Weights
 from rst_coherence.models.rescaled import RescaledLearner
 from rst_coherence.models.settings import Variant
 
@@ -18,3 +20,7 @@ class ColumnLearner(RescaledLearner):
     ) -> None:
         column = inputs[variant.source]
         self.values = np.array([column[document.domain, document.id] for document in documents])
+
+    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+        """The scores stay as they came: rescaled fold by fold, close ones would change places."""
+        return replace(super().predict(fitted, rows), scores=self.values[rows].astype(np.float32))
