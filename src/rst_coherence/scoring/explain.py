@@ -19,7 +19,7 @@ from rst_coherence.text.structure import sentence_spans
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY, tree_html
 
 _MAX_PASSAGES = 30  # each costs a parse, so a long text's sentences are grouped
-_LOW_FITS = (0.15, 0.3)  # below these a sentence is marked strongly, and mildly
+_LOW_FITS = (0.15, 0.4)  # below these a sentence is marked strongly, and mildly
 _LARGE_GAINS = (0.25, 0.12)  # likewise, as shares of the scale
 
 

@@ -15,8 +15,16 @@ from rst_coherence.models.general.reading import TextReading
 Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)
 # What a standard deviation of each signal counts for. Fitted weights would suit one corpus only.
-SHARES = {"quality": 1.0, "garbled": -0.7, "surprise": -1.0, "repetition": -0.4}
-_FAULT_SHARES = (1.0, 0.3, 1.0, 0.7)  # in a sentence's fit, in the order of FAULTS
+SHARES = {
+    "quality": 1.0,
+    "garbled": -0.5,
+    "surprise": -1.1,
+    "redundancy": -0.3,
+    "repeated_sentences": -0.7,  # a repeat is unsurprising, and must not gain by that
+    "repeated_words": -0.3,
+}
+_USUAL_SURPRISE = 2.2  # in nats
+_FAULT_SHARES = (1.0, 0.2, 1.0, 0.6)  # in a sentence's fit, in the order of FAULTS
 
 
 @dataclass(frozen=True)
@@ -46,14 +54,18 @@ class Blend:
 
 
 def features(reading: TextReading) -> Numbers:
-    """The signals of SHARES, the mean state, and a 1. All are means, so length moves none."""
+    """The signals of SHARES, the mean state, and a 1. All are means, not sums."""
     # A text's first pieces have little to go on. This is their usual excess, in nats.
     excess = (3.6 * np.arange(1, len(reading.surprise) + 1) ** -0.6 - 0.15).clip(0)
+    surprise = reading.surprise * _USUAL_SURPRISE / (_USUAL_SURPRISE + excess)
+    repeats = reading.outputs[:, FAULTS.index("repeat")].astype(float)
     signals = {
         "quality": reading.outputs[:, -1].mean(),
         "garbled": reading.outputs[:, FAULTS.index("garbled")].mean(),
-        "surprise": (reading.surprise - excess).mean(),
-        "repetition": reading.repetition,
+        "surprise": np.sqrt(surprise.clip(0)).mean(),  # the root keeps rare names from ruling
+        "redundancy": repeats.mean(),
+        "repeated_sentences": _sigmoid(repeats).mean(),
+        "repeated_words": reading.repetition,
     }
     return np.array([*(signals[name] for name in SHARES), *reading.states.mean(0), 1], float)
 

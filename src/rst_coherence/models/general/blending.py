@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import curve_fit
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from rst_coherence.models.general.blend import SCALE, SHARES, Blend, Numbers, mixed, on_scale
 
-_PENALTY = 1.5  # per rated text
-_RATED_SHARE = 0.65  # even for a text just like the rated ones, the rest is the fixed blend
-_LIKENESS_FREEDOM = 0.02
+_PENALTY = 2.0  # per rated text
+_RATED_SHARE = 0.7  # even for a text just like the rated ones, the rest is the fixed blend
+_LIKENESS_SHRINKAGE = 0.5
 _SIGNALS, _STATE = slice(len(SHARES)), slice(len(SHARES), -1)
 
 
@@ -59,7 +60,7 @@ def _rated_slopes(rated: RatedFeatures, general: Numbers) -> Numbers:
 
 def _likeness_slopes(rows: Numbers, unlike: Numbers) -> Numbers:
     states = np.concatenate([rows[:, _STATE], unlike])
-    model = LogisticRegression(C=_LIKENESS_FREEDOM, max_iter=1000)
+    model = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=_LIKENESS_SHRINKAGE)
     model.fit(states, np.arange(len(states)) < len(rows))
     return np.concatenate([np.zeros(len(SHARES)), model.coef_[0], model.intercept_])
 
