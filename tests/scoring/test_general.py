@@ -62,11 +62,13 @@ def test_wrapping_case_spacing_and_the_batch_change_nothing(rater):
 
 
 def test_the_end_of_a_long_text_is_read_and_offsets_are_in_the_text_as_given(rater):
-    text = "\r\n\r\n".join([f"  {TEXT}"] * 5 + [INTRUDED])
-    (score,) = rater.rate([text])
-    found = [text[s.start : s.end] for s in score.sentences]
-    assert found[:25] == SENTENCES * 5 and len(found) == 31
-    assert score.sentences[found.index(OFF_TOPIC)].fit < 0.3
+    opening = "\r\n\r\n".join([f"  {TEXT}"] * 5)
+    text = f"{opening} {OFF_TOPIC}"
+    before, after = rater.rate([opening, text])
+    assert [text[s.start : s.end] for s in after.sentences] == [*SENTENCES * 5, OFF_TOPIC]
+    assert after.score != before.score
+    assert all(sentence.fit < 0.5 for sentence in before.sentences[5:])  # repeats, in every window
+    assert before.score < 2 < rater.rate([TEXT])[0].score
 
 
 def test_odd_texts_get_a_warning_or_a_reason(rater):

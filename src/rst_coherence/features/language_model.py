@@ -63,9 +63,12 @@ class LanguageModel:
                 for at in (f"layers.{number}" for number in range(config["num_hidden_layers"]))
             ]
 
+    def pieces(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
     def surprise(self, text: str) -> NDArray[np.float32]:
         """In nats. A long text is read in windows, each of which starts on the last one's end."""
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        ids = self.pieces(text)
         parts = [self.read(ids[:_WINDOW])]
         for start in range(_WINDOW, len(ids), _WINDOW - _OVERLAP):
             parts.append(self.read(ids[start - _OVERLAP :][:_WINDOW])[_OVERLAP:])

@@ -20,9 +20,10 @@ SHARES = {
     "garbled": -0.5,
     "surprise": -1.1,
     "redundancy": -0.3,
-    "repeated_sentences": -0.7,  # a repeat is unsurprising, and must not gain by that
+    "repeated_sentences": -0.5,
     "repeated_words": -0.3,
 }
+_REPEAT = FAULTS.index("repeat")
 _USUAL_SURPRISE = 2.2  # in nats
 _FAULT_SHARES = (1.0, 0.2, 1.0, 0.6)  # in a sentence's fit, in the order of FAULTS
 
@@ -58,13 +59,12 @@ def features(reading: TextReading) -> Numbers:
     # A text's first pieces have little to go on. This is their usual excess, in nats.
     excess = (3.6 * np.arange(1, len(reading.surprise) + 1) ** -0.6 - 0.15).clip(0)
     surprise = reading.surprise * _USUAL_SURPRISE / (_USUAL_SURPRISE + excess)
-    repeats = reading.outputs[:, FAULTS.index("repeat")].astype(float)
     signals = {
         "quality": reading.outputs[:, -1].mean(),
         "garbled": reading.outputs[:, FAULTS.index("garbled")].mean(),
-        "surprise": np.sqrt(surprise.clip(0)).mean(),  # the root keeps rare names from ruling
-        "redundancy": repeats.mean(),
-        "repeated_sentences": _sigmoid(repeats).mean(),
+        "surprise": np.nanmean(np.sqrt(surprise.clip(0))),  # the root tames rare names
+        "redundancy": reading.outputs[:, _REPEAT].mean(),
+        "repeated_sentences": _fault_chances(reading)[:, _REPEAT].mean(),
         "repeated_words": reading.repetition,
     }
     return np.array([*(signals[name] for name in SHARES), *reading.states.mean(0), 1], float)
@@ -81,8 +81,15 @@ def on_scale(values: Numbers, slope: float, intercept: float) -> Numbers:
 
 def sentence_fits(reading: TextReading) -> Numbers:
     """Roughly the chance that nothing is wrong with each sentence."""
-    fits: Numbers = (1 - _sigmoid(reading.outputs[:, :-1].astype(float)) * _FAULT_SHARES).prod(1)
+    fits: Numbers = (1 - _fault_chances(reading) * _FAULT_SHARES).prod(1)
     return fits
+
+
+def _fault_chances(reading: TextReading) -> Numbers:
+    chances = _sigmoid(reading.outputs[:, :-1].astype(float))
+    # Cubed, since sound texts also repeat a long name or a phrase.
+    chances[:, _REPEAT] = np.maximum(chances[:, _REPEAT], reading.copied**3)
+    return chances
 
 
 def _sigmoid(logits: Numbers) -> Numbers:

@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 
 from rst_coherence.features.language_model import LanguageModel
 from rst_coherence.models.general.network import WINDOW_PIECES, SentenceJudge
+from rst_coherence.models.general.repeats import copied_shares, ends_a_repeat, repetition
 from rst_coherence.models.general.spelling import Speller
 from rst_coherence.models.learner import Weights
 from rst_coherence.storage.cache import Cache, fingerprint
@@ -22,16 +23,17 @@ from rst_coherence.text.lines import Span
 _PART_PIECES = 120  # a longer sentence is read as several
 _CONTEXT_PIECES = 50  # at least this much is read on each side of a window's own sentences
 _COMMON_PIECES = 8192
-_REPEAT_REACH = 100  # words
+_COPY_PIECES = 5
 
 
 @dataclass(frozen=True)
 class TextReading:
-    """`states` and `outputs` have a row for each sentence; `surprise` an item for each piece."""
+    """Arrays have a row for each sentence, but `surprise` for each piece; NaN if it is copied."""
 
     states: NDArray[np.float32]
     outputs: NDArray[np.float32]
     surprise: NDArray[np.float32]
+    copied: NDArray[np.float64]
     repetition: float
 
 
@@ -48,8 +50,8 @@ class Reader:
         sentences = self._spell(text[start:end] for start, end in spans)
         judged = self._kept("judge", self._judge_sentences, sentences)
         surprise = self._kept("surprise", self._surprise, sentences)["surprise"]
-        repeats = repetition(" ".join(sentences))
-        return TextReading(judged["states"], judged["outputs"], surprise, repeats)
+        copied, repeats = copied_shares(sentences), repetition(" ".join(sentences))
+        return TextReading(judged["states"], judged["outputs"], surprise, copied, repeats)
 
     def mean_state(self, sentences: list[str]) -> NDArray[np.float32]:
         """Of sentences that are spelled already."""
@@ -70,7 +72,7 @@ class Reader:
         weights = save({name: value.numpy() for name, value in self._judge.state_dict().items()})
         sizes = _PART_PIECES, _CONTEXT_PIECES
         return {
-            "surprise": (code_fingerprint(LanguageModel.__module__), _COMMON_PIECES),
+            "surprise": (code_fingerprint(LanguageModel.__module__), _COMMON_PIECES, _COPY_PIECES),
             "judge": (
                 code_fingerprint(SentenceJudge.__module__),
                 sizes,
@@ -83,7 +85,10 @@ class Reader:
         return LanguageModel(common=_COMMON_PIECES, device=self._device)
 
     def _surprise(self, sentences: list[str]) -> Weights:
-        return {"surprise": self._language_model.surprise(" ".join(sentences) or ".")}
+        """A copy is no surprise, which must not pass for fluency."""
+        model, text = self._language_model, " ".join(sentences) or "."
+        is_copied = ends_a_repeat(model.pieces(text), _COPY_PIECES)
+        return {"surprise": np.where(is_copied, np.nan, model.surprise(text))}
 
     @torch.inference_mode()
     def _judge_sentences(self, sentences: list[str]) -> Weights:
@@ -121,15 +126,3 @@ def windows(lengths: Sequence[int]) -> Iterator[tuple[int, int, int, int]]:
             last -= 1
         yield start, first, last, end
         first = last
-
-
-def repetition(text: str) -> float:
-    """The share of word triples that were used a little earlier."""
-    words = [word for word in (w.strip("\"'.,;:!?()") for w in text.lower().split()) if word]
-    last_seen: dict[tuple[str, ...], int] = {}
-    repeats = 0
-    for at, triple in enumerate(zip(words, words[1:], words[2:], strict=False)):
-        if at - last_seen.get(triple, -2 * _REPEAT_REACH) <= _REPEAT_REACH:
-            repeats += 1
-        last_seen[triple] = at
-    return repeats / max(len(words) - 2, 1)
