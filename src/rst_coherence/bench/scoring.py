@@ -8,7 +8,7 @@ from rst_coherence.bench.measure import in_a_worker
 from rst_coherence.bench.parsing import gcdc_sized_texts
 from rst_coherence.features.pretrained import ROBERTA, encoder_folder, load_tokenizer
 
-_TEXTS = 8
+_TEXTS, _WARM_UP_TEXTS = 8, 2
 _LARGE = {
     "hidden_size": 1024,
     "num_hidden_layers": 24,
@@ -19,9 +19,9 @@ _LARGE = {
 
 
 def bench_scoring() -> dict[str, Any]:
-    texts = gcdc_sized_texts()[: _TEXTS + 1]
-    ours, memory = in_a_worker(_time_general, texts)
-    large, _ = in_a_worker(_time_large, texts)
+    texts = gcdc_sized_texts()[: _WARM_UP_TEXTS + _TEXTS]
+    _, memory = in_a_worker(_score, texts[:_WARM_UP_TEXTS])
+    (ours, large), _ = in_a_worker(_time_both, texts)
     return {
         "texts_per_second_per_core": _TEXTS / ours,
         "large_texts_per_second_per_core": _TEXTS / large,
@@ -30,28 +30,28 @@ def bench_scoring() -> dict[str, Any]:
     }
 
 
-def _time_general(texts: Sequence[str]) -> float:
-    """The first text warms up, here and below."""
+def _score(texts: Sequence[str]) -> None:
     from rst_coherence.scoring.general import GeneralRater
 
-    rater = GeneralRater()
-    rater.rate(texts[:1])
-    started = time.perf_counter()
-    rater.rate(texts[1:])
-    return time.perf_counter() - started
+    GeneralRater().rate(texts)
 
 
-def _time_large(texts: Sequence[str]) -> float:
-    """Its weights are random, which takes as long and needs no download."""
+def _time_both(texts: Sequence[str]) -> tuple[float, float]:
+    """They take turns, so that drift hits both. Random weights take as long as trained ones."""
     import torch
     from transformers import AutoConfig, AutoModel
 
+    from rst_coherence.scoring.general import GeneralRater
+
+    rater, tokenizer = GeneralRater(), load_tokenizer(encoder_folder(ROBERTA))
     model = AutoModel.from_config(AutoConfig.for_model("roberta", **_LARGE)).eval()
-    tokenizer = load_tokenizer(encoder_folder(ROBERTA))
-    first, *others = (torch.tensor([tokenizer.encode(text).ids]) for text in texts)
-    with torch.inference_mode():
-        model(first)
+    ours, large = [], []
+    for text in texts:
         started = time.perf_counter()
-        for ids in others:
-            model(ids)
-    return time.perf_counter() - started
+        rater.rate([text])
+        between = time.perf_counter()
+        with torch.inference_mode():
+            model(torch.tensor([tokenizer.encode(text).ids]))
+        ours.append(between - started)
+        large.append(time.perf_counter() - between)
+    return sum(ours[_WARM_UP_TEXTS:]), sum(large[_WARM_UP_TEXTS:])

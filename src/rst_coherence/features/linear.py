@@ -62,7 +62,8 @@ class _Int8Product:
         steps /= 127 if self._has_vnni else 63  # without it, sums of eight bits overflow
         scaled = torch.div(rows, steps, out=sizes).index_fill_(1, exact, 0).round_()
         result = self._sums(scaled).mul_(self._scales).mul_(steps)
-        return result.addmm_(rows[:, exact], self.by_input[exact] * self._scales)
+        huge = rows.gather(1, exact.expand(len(rows), -1))
+        return result.addmm_(huge, self.by_input[exact] * self._scales)
 
     def _sums(self, whole: Tensor) -> Tensor:
         """Of whole numbers, so every way gives the same bits."""
