@@ -39,8 +39,10 @@ class Work:
         for index in range(count):
             chosen = chunks[index * len(chunks) // count : (index + 1) * len(chunks) // count]
             last = first + sum(map(len, chosen)) - 1
-            numbers = f"{first:,}" if first == last else f"{first:,}–{last:,}"
-            batches.append(Batch(f"{self.noun} {numbers}", chosen))
+            name = f"{self.noun} {first:,}–{last:,}"
+            if first == last:
+                name = f"{self.noun.removesuffix('s')} {first:,}"
+            batches.append(Batch(name, chosen))
             first = last + 1
         return batches
 

@@ -91,7 +91,8 @@ def test_rows_have_their_own_names_and_need_no_encoder_or_vectors(study):
     assert metrics["peer"]["average"]["spearman"] == pytest.approx(
         (-peer.id.astype(int)).corr(peer.rating, method="spearman")
     )
-    assert (peer.score == -peer.id.astype(int)).all() and "mae" not in metrics["peer"]["average"]
+    assert (peer.score == 1 - peer.id.astype(int)).all()
+    assert "mae" not in metrics["peer"]["average"]
     report(settings(), paths)
     page = (paths.results / "report.html").read_text()
     assert all(

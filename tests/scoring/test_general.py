@@ -58,6 +58,7 @@ def test_the_explanation_marks_the_intruder_and_nothing_in_a_sound_text(rater):
 
 def test_wrapping_case_spacing_and_the_batch_change_nothing(rater):
     versions = [textwrap.fill(TEXT, 30), TEXT.lower(), TEXT.replace(",", " ,").replace(".", " .")]
+    versions.append(TEXT.replace(" The detour", "\n\n-----\n\nThe detour"))
     assert {score.score for score in rater.rate(versions)} == {rater.rate([TEXT])[0].score}
 
 

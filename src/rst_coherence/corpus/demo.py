@@ -48,11 +48,21 @@ def make_demo(count: int, seed: int, faults: str) -> list[Entry]:
             for passage in pools[split]:
                 for sentence in passage.sentences:
                     donors[len(sentence.split())].append((passage.address, sentence))
-            for position, passage in enumerate(rng.sample(pools[split], size)):
+            chosen = rng.sample(pools[split], size)
+            if faults != "order":  # which stays as it was released
+                chosen = _matched_in_length(chosen, rng)
+            for position, passage in enumerate(chosen):
                 name, label = f"{passage.address}-{passage.number}", position % 3 + 1
                 text = _construct(passage, label, donors, DAMAGES[faults], rng)
                 entries.append(Entry(name, name, f"{first}-{last}", split, label, None, text))
     return entries
+
+
+def _matched_in_length(passages: list[Passage], rng: random.Random) -> list[Passage]:
+    """In threes of nearly one length, so that no class gets the long ones by chance."""
+    ranked = sorted(passages, key=lambda passage: len(" ".join(passage.sentences).split()))
+    threes = [ranked[start : start + 3] for start in range(0, len(ranked), 3)]
+    return [passage for three in threes for passage in rng.sample(three, len(three))]
 
 
 def _passages(address: str, seen: set[str]) -> Iterator[Passage]:

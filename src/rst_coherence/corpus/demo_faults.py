@@ -1,6 +1,6 @@
 """How the demonstration's passages are damaged. Class 3 is a passage as written.
 
-Every replacement has as many words as what it replaces, so that size gives nothing away.
+Every replacement has as many words as what it replaces, so that their number gives nothing away.
 """
 
 import random

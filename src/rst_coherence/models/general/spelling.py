@@ -36,10 +36,11 @@ _FIRST_LETTER = re.compile(r"\w")
 
 def sentences_of(text: str, by_line: bool = False) -> list[Span]:
     """Unless they separate paragraphs, single line breaks are spaces, so wrapping cannot matter."""
-    if by_line:
-        return [span for paragraph in sentence_spans(text, by_line=True) for span in paragraph]
-    unwrapped = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), without_reply_marks(text))
-    return [span for paragraph in sentence_spans(unwrapped) for span in paragraph]
+    if not by_line:
+        text = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), without_reply_marks(text))
+    spans = [span for paragraph in sentence_spans(text, by_line=by_line) for span in paragraph]
+    # A row of dashes between paragraphs is layout, and no fault.
+    return [(a, b) for a, b in spans if any(map(str.isalnum, text[a:b]))] or spans
 
 
 class Speller:
