@@ -63,7 +63,10 @@ def _trees(study: Study) -> Iterator[str]:
         if result.significant:
             verdict = "helps" if metric.lead(result.effect) > 0 else "does harm"
         low, high = (number(end, metric, signed=True) for end in result.interval)
-        yield f"The tree {verdict} in {pair}: {effect} (95% interval {low} to {high})."
+        doubt = f"95% interval {low} to {high}"
+        if not result.significant and min(result.interval) * max(result.interval) > 0:
+            doubt += ", before allowing for the number of comparisons"
+        yield f"The tree {verdict} in {pair}: {effect} ({doubt})."
 
 
 def _yardsticks(study: Study) -> Iterator[str]:
