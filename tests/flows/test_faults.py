@@ -225,7 +225,7 @@ def test_plain_dvc_repro_gets_one_parent_and_reaches_it_past_any_proxy(study):
             no_proxy="[::1]",
         )
         parent, stages = ended_family(listed, output)
-        wait_for(lambda: {"units 3–6", "units 7"} <= {run["name"] for run in listed("task_runs")})
+        wait_for(lambda: {"units 3–6", "unit 7"} <= {run["name"] for run in listed("task_runs")})
     assert requests == []
     assert parent["state_type"] == "COMPLETED"
     assert stages == {"idles": "COMPLETED", "works": "COMPLETED"}
