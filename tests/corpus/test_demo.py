@@ -8,10 +8,10 @@ from rst_coherence.storage.cache import fingerprint
 from rst_coherence.text.structure import sentence_spans
 
 
-def test_faults_leave_traces_in_words_but_not_in_their_number():
+def test_faults_leave_traces_in_words_but_not_in_size():
     entries = make_demo(600, 0, "links")
     texts = {label: [e.text for e in entries if e.label == label] for label in (1, 2, 3)}
-    for size in (str.split, lambda text: [s for p in sentence_spans(text) for s in p]):
+    for size in (str.split, list, lambda text: [s for p in sentence_spans(text) for s in p]):
         assert (
             kruskal(*([len(size(text)) for text in texts[label]] for label in texts)).pvalue > 0.05
         )
