@@ -32,7 +32,7 @@ def first_run(tmp_path_factory):
         sh(folder, "git add --all")
         sh(folder, "git commit -m results")
         wait_for(lambda: all(run["end_time"] for run in listed("flow_runs")))
-        wait_for(lambda: sum(run["name"].startswith("runs ") for run in listed("task_runs")) == 5)
+        wait_for(lambda: sum(run["name"].startswith("run ") for run in listed("task_runs")) == 5)
         yield folder, output, {kind: listed(kind) for kind in ("flow_runs", "artifacts")}, listed
 
 
