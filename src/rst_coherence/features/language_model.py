@@ -86,7 +86,8 @@ class LanguageModel:
         own = (rows * self._words[pieces]).sum(1)
         is_common = pieces < logits.shape[1]
         own[is_common] = logits[is_common, pieces[is_common]]
-        totals = logits.logsumexp(1)
+        peaks = logits.amax(1)  # `logsumexp` would copy the logits, which may take 100 MB
+        totals = logits.sub_(peaks[:, None]).exp_().sum(1).log_() + peaks
         return torch.where(is_common, totals, torch.logaddexp(totals, own)) - own
 
     def _attend(self, rows: Tensor) -> Tensor:
