@@ -30,10 +30,12 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
             )
         return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    revision = revision or REVISIONS.get(name)
+    if revision and not _missing_files(folder := _snapshot(name, revision)):
+        return folder
     tidy_proxy_settings()
     from huggingface_hub import snapshot_download
 
-    revision = revision or REVISIONS.get(name)
     cause = "it has no model.safetensors or tokenizer.json"
     for offline in (True, False):
         try:
@@ -70,6 +72,13 @@ def max_pieces(folder: Path) -> int:
     if config.get("model_type") in ("roberta", "xlm-roberta", "camembert", "mpnet"):
         positions -= config.get("pad_token_id", 1) + 1  # these count from past the padding index
     return int(min(positions, 512) - 2)
+
+
+def _snapshot(name: str, revision: str) -> Path:
+    """Where the hub's client keeps a commit. Importing the client to ask takes a quarter second."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision).resolve()
 
 
 def _missing_files(folder: Path) -> str:

@@ -1,6 +1,7 @@
 """The shipped scorer."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import torch
 
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.features.pretrained import SMOL_LM, encoder_folder
 from rst_coherence.models.general.blend import SCALE, sentence_fits
-from rst_coherence.models.general.reading import Reader
+from rst_coherence.models.general.reading import Reader, new_language_model
 from rst_coherence.models.general.spelling import sentences_of
 from rst_coherence.models.general.weights import WEIGHTS, new_judge, read_weights
 from rst_coherence.parsers.interface import Failure
@@ -57,7 +59,11 @@ class GeneralRater:
 
     @cached_property
     def _reader(self) -> Reader:
-        with torch.random.fork_rng(devices=[]):  # initialising must not disturb the caller's seed
-            judge, tokenizer = new_judge(self._weights.design, self._device)
-        judge.load_state_dict(self._weights.judge)
-        return Reader(judge.eval(), tokenizer, device=self._device)
+        """Loading takes longer than rating a short text, so the two networks load side by side."""
+        folder = encoder_folder(SMOL_LM)  # a download stays where Ctrl-C reaches it
+        with ThreadPoolExecutor(1) as pool:
+            language_model = pool.submit(limit_threads()(new_language_model), folder, self._device)
+            with torch.random.fork_rng(devices=[]):  # so as not to disturb the caller's seed
+                judge, tokenizer = new_judge(self._weights.design, self._device)
+            judge.load_state_dict(self._weights.judge)
+            return Reader(judge.eval(), tokenizer, language_model.result())

@@ -16,7 +16,7 @@ from rst_coherence.models.general.damage import as_written, damaged
 from rst_coherence.models.general.network import Design
 from rst_coherence.models.general.pretraining import pretrain
 from rst_coherence.models.general.prose import Library, read_prose
-from rst_coherence.models.general.reading import Reader
+from rst_coherence.models.general.reading import Reader, new_language_model
 from rst_coherence.models.general.spelling import Speller, sentences_of
 from rst_coherence.models.general.weights import GeneralWeights, new_judge, write_weights
 from rst_coherence.storage.cache import Cache, fingerprint
@@ -44,7 +44,7 @@ def rebuild(
         checkpoint = work / f"{identity[:16]}.checkpoint"
         pretrain(judge, tokenizer, library, steps, checkpoint, show)
     judge.half().float()  # the blend is fitted to the weights as they will be stored
-    reader = Reader(judge.eval(), tokenizer, Cache(work / "readings"))
+    reader = Reader(judge.eval(), tokenizer, new_language_model(), Cache(work / "readings"))
     first, *others = (_features(reader, table) for table in rated)
     blend = fit_blend(first, others, prose_states(reader, library))
     write_weights(out, GeneralWeights(design, judge.state_dict(), blend, tables[0].name))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,14 +38,22 @@ class TextReading:
     repetition: float
 
 
+def new_language_model(folder: Path | None = None, device: str = "cpu") -> LanguageModel:
+    return LanguageModel(folder, common=_COMMON_PIECES, device=device)
+
+
 class Reader:
     """While the scorer is being built, `cache` keeps the slow results."""
 
     def __init__(
-        self, judge: SentenceJudge, tokenizer: Any, cache: Cache | None = None, device: str = "cpu"
+        self,
+        judge: SentenceJudge,
+        tokenizer: Any,
+        language_model: LanguageModel,
+        cache: Cache | None = None,
     ) -> None:
         self._judge, self._tokenizer, self._cache = judge, tokenizer, cache
-        self._spell, self._device = Speller(tokenizer), device
+        self._spell, self._language_model = Speller(tokenizer), language_model
 
     def __call__(self, text: str, spans: Sequence[Span]) -> TextReading:
         sentences = self._spell(text[start:end] for start, end in spans)
@@ -79,10 +88,6 @@ class Reader:
                 sha256(weights).hexdigest(),
             ),
         }
-
-    @cached_property
-    def _language_model(self) -> LanguageModel:
-        return LanguageModel(common=_COMMON_PIECES, device=self._device)
 
     def _surprise(self, sentences: list[str]) -> Weights:
         """A copy is no surprise, which must not pass for fluency."""
