@@ -21,6 +21,12 @@ if len(sys.argv) < 2:
 
 from rst_coherence.compute.exits import exit_cleanly, stop_with_parent  # noqa: E402
 
+is_fork = sys.argv[1] == "standby"
+if is_fork:
+    from flows.runtime.standby import stand_by
+
+    stand_by(int(sys.argv[2]))
+
 with exit_cleanly():
     signal.signal(signal.SIGINT, signal.default_int_handler)  # our starter may be ignoring it
     stop_with_parent()
@@ -33,6 +39,10 @@ with exit_cleanly():
 
         serve_ui()
     else:
+        if not is_fork:
+            from flows.runtime.handover import hand_over
+
+            hand_over()
         from flows.runtime.launch import launch
 
         launch(*sys.argv[1:])

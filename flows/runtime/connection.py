@@ -40,7 +40,7 @@ def choose_server() -> str:
     if _USERS_API:
         return _USERS_API
     os.environ["PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED"] = "false"  # it is the same Prefect
-    with START_LOCK:
+    with FileLock(START_LOCK):
         if _is_running():
             _wait_until(_address, _is_running)
         else:

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from flows.runtime.home import HOME
 
-START_LOCK = FileLock(HOME / "start.lock")
+START_LOCK = HOME / "start.lock"
 LEASES = HOME / "leases"
 _NO_RUN = str(UUID(int=0))
 

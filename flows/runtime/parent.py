@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from flows.runtime.home import HOME, start_detached
 from flows.runtime.leases import LEASES, record_run, recorded_run
-from rst_coherence.compute.processes import dvc_process
+from rst_coherence.compute.processes import dvc_arguments, dvc_process
 from rst_coherence.errors import UnavailableError
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Parent:
 def join_parent() -> Parent | None:
     """The parent of this stage, with its watcher started. None outside a DVC command."""
     dvc = dvc_process()
-    if dvc is None or (arguments := _dvc_arguments(dvc)) is None:
+    if dvc is None or (arguments := dvc_arguments(dvc)) is None:
         return None
     parent = Parent.of(dvc)
     if not parent.note.exists():
@@ -115,15 +115,6 @@ def parent_run() -> UUID | None:
     with suppress(OSError, psutil.Error):
         if dvc := dvc_process():
             return recorded_run(Parent.of(dvc).note)
-    return None
-
-
-def _dvc_arguments(process: psutil.Process) -> list[str] | None:
-    """None for a program that calls DVC's Python interface: its end is not the run's end."""
-    words = process.cmdline()
-    for index, word in enumerate(words):
-        if Path(word).stem == "dvc" and {"repro", "exp", "experiments"} & set(words[index:]):
-            return words[index + 1 :]
     return None
 
 

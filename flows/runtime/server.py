@@ -73,7 +73,7 @@ def serve() -> None:
 
 def _stop_when_idle(server: Any, terminated: threading.Event) -> None:
     last_used = last_wanted = time.monotonic()
-    earlier = leases()[1]
+    earlier, start_lock = leases()[1], FileLock(START_LOCK)
     while True:
         time.sleep(_POLL_SECONDS)
         now, (held, abandoned) = time.monotonic(), leases()
@@ -90,12 +90,12 @@ def _stop_when_idle(server: Any, terminated: threading.Event) -> None:
         if is_overdue or now - last_used > patience:
             if not HOME.exists():  # the workspace was deleted
                 os._exit(0)
-            START_LOCK.acquire()  # kept to the end, so that no stage joins a closing server
+            start_lock.acquire()  # kept to the end, so that no stage joins a closing server
             if is_overdue or not leases()[0]:
                 server.should_exit = True
                 time.sleep(20)
                 os._exit(0)
-            START_LOCK.release()
+            start_lock.release()
 
 
 def _mark_crashed(notes: set[Path]) -> None:

@@ -46,9 +46,9 @@ def _end_run(run: UUID, verdict: Verdict) -> None:
     from flows.runtime.crashes import mark_crashed
 
     with prefect_client() as client:
+        mark_crashed(client, leases()[1])  # first, so that no stage outlasts its parent
         state = getattr(states, verdict.state)(message=verdict.message)
         client.set_flow_run_state(run, state, force=True)
-        mark_crashed(client, leases()[1])
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ from tests.samples import in_this_process, prepare, prose, write_csv
 TRAIN = "python -m flows train rst_t_ns_r"
 SEEDS = 24
 TINY_FLOW = """
+import os
 import time
 from pathlib import Path
 
@@ -55,8 +56,11 @@ from pipeline.fan_out import Work
 
 def stage(settings, paths, what):
     if what == "waits":
+        Path("pid").write_text(str(os.getpid()))
         Path("waiting").touch()
         time.sleep(600)
+    if what == "tells":
+        print("Told", os.environ.get("COLOUR"), os.getppid())
     if what == "works":
         fan_out(Work("units", list, range(5), print, already_done=2, chunk_size=4, threads=1))
         post_table([{"best": 1}], "on-parent", "Results", on_parent=True)
@@ -72,6 +76,12 @@ stages:
   idles: {cmd: python -m flows tiny idles, wdir: ..}
   works: {cmd: python -m flows tiny works, wdir: ..}
   waits: {cmd: python -m flows tiny waits; exit, wdir: ..}
+  tells:
+    cmd:
+      - python -m flows tiny tells
+      - python -m flows tiny tells > told.txt
+      - COLOUR=red python -m flows tiny tells | cat
+    wdir: ..
 """
 
 
@@ -247,6 +257,31 @@ def test_sigterm_to_the_command_alone_stops_its_stage_and_ends_the_parent(study,
     assert process.returncode == code and "Stopped" in output and "Traceback" not in output, output
     parent, stages = ended_family(listed, output)
     assert parent["state_type"] == "CRASHED" and stages == {"waits": "CRASHED"}
+
+
+def test_stages_share_one_standby_but_keep_their_own_output_and_variables(study):
+    root = study[0].root
+    others = set(processes_in(root))
+    first, third = re.findall(r"Told (\w+) (\d+)", sh(root, "dvc repro tiny/dvc.yaml:tells"))
+    assert (root / "told.txt").read_text() == f"Told None {first[1]}\n"
+    assert (first[0], third[0]) == ("None", "red") and third[1] != first[1]
+    wait_for(lambda: set(processes_in(root)) <= others)
+    assert not (root / ".rst-coherence/standby.socket").exists()
+
+
+@pytest.mark.parametrize(("is_ctrl_c", "said"), [(True, "Stopped"), (False, "by signal 9")])
+def test_a_forked_stage_that_is_interrupted_or_killed_fails_the_run(study, is_ctrl_c, said):
+    paths, _, listed = study
+    (paths.root / "waiting").unlink(missing_ok=True)
+    with start(paths.root, "dvc repro tiny/dvc.yaml:waits") as process:
+        wait_for((paths.root / "waiting").exists)
+        if is_ctrl_c:
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            os.kill(int((paths.root / "pid").read_text()), signal.SIGKILL)
+        output = process.communicate(timeout=120)[0]
+    assert process.returncode and output.count(said) == 1 and "Traceback" not in output, output
+    assert ended_family(listed, output)[1] == {"waits": "CRASHED"}
 
 
 def test_a_killed_run_is_looked_up_on_the_users_server_with_their_credentials(tmp_path):
