@@ -19,20 +19,22 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def bench(
     as_json: AsJson = False,
     only: Annotated[
-        str | None, typer.Option(help="training, stacked, parsing, scoring or statistics.")
+        str | None,
+        typer.Option(help="training, stacked, parsing, encoding, scoring or statistics."),
     ] = None,
     documents: Annotated[int, typer.Option(min=16, help="How many documents to parse.")] = 320,
     size: SizeOption = Sizes.fast,
     device: Annotated[Devices, typer.Option(help="For stacked.")] = Devices.auto,
 ) -> None:
-    """Measure the speed of training, parsing, scoring and statistics."""
-    from rst_coherence.bench import parsing, scoring, stacked, statistics, training
+    """Measure the speed of training, parsing, encoding, scoring and statistics."""
+    from rst_coherence.bench import encoding, parsing, scoring, stacked, statistics, training
 
     parts = {
         "training": training.bench_training,
         "stacked": lambda: stacked.bench_stacked(resolve_device(device.value)),
         "scoring": scoring.bench_scoring,
         "parsing": lambda: parsing.bench_parsing(documents, size.value),
+        "encoding": encoding.bench_encoding,
         "statistics": statistics.bench_statistics,
     }
     if only not in (None, *parts):
