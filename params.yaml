@@ -108,8 +108,8 @@ encoder:
   layers: null
   # true reads the running text; false reads each sentence alone, as sentence encoders expect.
   sentences_in_context: false
-  # float32, or int8, which is faster on x86 and a little less exact.
-  precision: float32
+  # float32, bfloat16 or int8: each is faster and less exact. A processor without it uses float32.
+  precision: bfloat16
 
 model:
   # described (the paper's text) or released (the code that made its numbers).

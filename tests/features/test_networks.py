@@ -98,3 +98,13 @@ def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch):
         resolve_device("cuda")
     with pytest.raises(RstCoherenceError, match="is one of"):
         resolve_device("gpu")
+
+
+@pytest.mark.parametrize("is_native", [False, True])
+def test_bfloat16_is_close_to_float32_and_is_float32_without_the_hardware(is_native, monkeypatch):
+    monkeypatch.setattr(linear, "has_bfloat16", lambda: is_native)
+    torch.manual_seed(0)
+    weight, bias, rows = torch.randn(90, 200), torch.randn(90), torch.randn(30, 200)
+    exact, rough = (linear.frozen_linear(weight, bias, p)(rows) for p in ("float32", "bfloat16"))
+    assert rough.dtype == torch.float32 and (exact - rough).norm() < 0.005 * exact.norm()
+    assert torch.equal(exact, rough) != is_native

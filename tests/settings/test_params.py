@@ -72,6 +72,7 @@ def test_a_file_of_version_1_keeps_its_split_sentences_and_repairs():
     old = validate({"version": 1, "variants": rows, "export": {"variant": "a"}}, "test")
     assert (old.corpus.table.draw, old.parser.sentences) == ("stratified", "punkt")
     assert not old.punctuation.square_pairs and old.variant("a").source == "length"
+    assert old.encoder.precision == "float32"
     new = make_settings()
     assert (new.corpus.table.draw, new.parser.sentences) == ("stable", "learned")
 

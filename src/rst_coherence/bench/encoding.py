@@ -1,4 +1,4 @@
-"""The presets' large encoder with 8-bit products, beside itself in float32."""
+"""The presets' large encoder in each precision."""
 
 import time
 from collections.abc import Sequence
@@ -14,23 +14,25 @@ _TEXTS, _WARM_UP_TEXTS, _LAYERS = 16, 3, 9
 
 
 def bench_encoding() -> dict[str, Any]:
-    (exact, small), _ = in_a_worker(_time_both, gcdc_sized_texts()[: _WARM_UP_TEXTS + _TEXTS])
+    seconds, _ = in_a_worker(_time_each, gcdc_sized_texts()[: _WARM_UP_TEXTS + _TEXTS])
     return {
-        "float32_texts_per_second_per_core": _TEXTS / exact,
-        "int8_texts_per_second_per_core": _TEXTS / small,
-        "times_as_fast": exact / small,
+        precision: {
+            "texts_per_second_per_core": _TEXTS / taken,
+            "times_as_fast": seconds["float32"] / taken,
+        }
+        for precision, taken in seconds.items()
     }
 
 
-def _time_both(texts: Sequence[str]) -> list[float]:
-    """They take turns, so that drift hits both."""
+def _time_each(texts: Sequence[str]) -> dict[str, float]:
+    """They take turns, so that drift hits all alike."""
     exact = EncoderSettings(name=ROBERTA, layers=_LAYERS, sentences_in_context=True)
-    small = exact.model_copy(update={"precision": "int8"})
-    encoders, seconds = [Encoder(exact, None), Encoder(small, None)], [0.0, 0.0]
+    seconds = dict.fromkeys(("float32", "bfloat16", "int8"), 0.0)
+    encoders = {p: Encoder(exact.model_copy(update={"precision": p}), None) for p in seconds}
     for number, text in enumerate(texts):
-        for which, encoder in enumerate(encoders):
+        for precision, encoder in encoders.items():
             started = time.perf_counter()
             encoder.encode(Units(text, (0,), (0,)))
             if number >= _WARM_UP_TEXTS:
-                seconds[which] += time.perf_counter() - started
+                seconds[precision] += time.perf_counter() - started
     return seconds

@@ -1,11 +1,12 @@
-"""A frozen linear layer, in float32 or with 8-bit products."""
+"""A frozen linear layer, in float32 or with 16-bit or 8-bit products."""
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 Linear = Callable[[Tensor], Tensor]
@@ -15,9 +16,11 @@ _ROWS_BEFORE_PACKING = 400  # packing a layer costs about as much as it saves on
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, precision: str) -> Linear:
-    """`weight` is outputs x inputs, in any float type. Only x86 processors get 8-bit products."""
+    """`weight` is outputs x inputs, in any float type. Without the hardware, it is float32."""
     if precision == "int8" and weight.is_cpu and has_int8():
         return _Int8Linear(weight, bias)
+    if precision == "bfloat16" and weight.is_cpu and has_bfloat16():
+        return partial(_in_bfloat16, weight.bfloat16(), bias)
     inward = weight.float().t().contiguous()
     if bias is None:
         return lambda rows: torch.mm(rows, inward)
@@ -31,6 +34,15 @@ def stacked(weights: Sequence[Tensor]) -> Tensor:
 
 def has_int8() -> bool:
     return torch.backends.quantized.engine in ("x86", "fbgemm")
+
+
+def has_bfloat16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def _in_bfloat16(weight: Tensor, bias: Tensor | None, rows: Tensor) -> Tensor:
+    result = F.linear(rows.bfloat16(), weight).float()
+    return result if bias is None else result.add_(bias)
 
 
 def _has_vnni() -> bool:

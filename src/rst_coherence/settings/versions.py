@@ -5,10 +5,11 @@ from typing import Any
 from rst_coherence.text.settings import ADDED_IN_VERSION_2
 
 VERSION = 2
-# A study keeps its texts, split, sentences and repairs until its owner asks for the newer ones.
+# A study keeps these until its owner asks for the newer ones.
 KEPT_FROM_VERSION_1: dict[str, Any] = {
     "corpus.demo.faults": "order",
     "corpus.table.draw": "stratified",
+    "encoder.precision": "float32",
     "parser.sentences": "punkt",
     **{f"punctuation.{name}": False for name in ADDED_IN_VERSION_2},
 }

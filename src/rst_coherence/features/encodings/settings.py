@@ -13,4 +13,4 @@ class EncoderSettings(Section):
     revision: str | None = None
     layers: PositiveInt | None = None
     sentences_in_context: bool = False
-    precision: Literal["float32", "int8"] = "float32"
+    precision: Literal["float32", "bfloat16", "int8"] = "float32"
