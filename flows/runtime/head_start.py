@@ -1,7 +1,7 @@
-"""Starting a stage's workers before Prefect is imported, while the other cores are idle."""
+"""Starting a stage's workers before its flow does, while the other cores are idle."""
 
-# A stage takes about 3 s of CPU to start, and a parser's worker 4.5 s to import its code. A pool
-# that starts with the work would spend one after the other.
+# A stage and its workers each take seconds to start. A pool that began with the work would spend
+# one after the other.
 
 from pipeline.preload import worker_preparations
 from rst_coherence.compute.workers import pool_size, start_early
