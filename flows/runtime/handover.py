@@ -47,7 +47,7 @@ def _start_standby(dvc: int) -> None:
         # It stays in DVC's process group, so that Ctrl-C and Ctrl-Z reach its forks.
         subprocess.Popen(
             [sys.executable, "-m", "flows", "standby", str(dvc)],
-            stdin=listener,
+            stdin=listener.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
