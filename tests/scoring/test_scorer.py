@@ -161,7 +161,8 @@ def test_a_model_says_when_other_code_exported_it(paths, tmp_path, caplog):
 
 def test_an_encoder_folder_is_found_from_the_workspace_and_must_not_change(paths, tmp_path):
     shutil.copytree(encoder_folder(MINILM), tmp_path / "mine")
-    local = {"encoder": {"name": "mine"}, "encoder_revision": None}
+    encoder = make_settings().encoder.model_dump() | {"name": "mine"}
+    local = {"encoder": encoder, "encoder_revision": None}
     model = edited_copy(paths.root / "encoder_rst", tmp_path / "model", **local)
     assert Scorer(model).score(OFF_TOPIC) == Scorer(paths.root / "encoder_rst").score(OFF_TOPIC)
     (tmp_path / "mine/tokenizer.json").write_text("{}")
