@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 
 from rst_coherence import RstCoherenceError, Scorer
 from rst_coherence.cli.main import app
-from rst_coherence.models.general import reading
-from rst_coherence.models.general.network import WINDOW_PIECES, Design
-from rst_coherence.models.general.weights import WEIGHTS
+from rst_coherence.scorers.general_1 import reading
+from rst_coherence.scorers.general_1.network import WINDOW_PIECES, Design
+from rst_coherence.scorers.general_1.weights import WEIGHTS
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.explain import judge_passages
 from rst_coherence.scoring.general import GeneralRater
@@ -124,7 +124,7 @@ def test_rebuilding_resumes_and_gives_a_file_that_scores(tmp_path, monkeypatch):
     design = Design(encoder=str(tiny_encoder(tmp_path / "tiny")), adapted_layers=1, rank=2)
     rebuild(tmp_path / "prose", [table], out, 3, design)
     first = out.read_bytes()
-    monkeypatch.setattr("rst_coherence.models.general.pretraining.passage_loss", None)
+    monkeypatch.setattr("rst_coherence.scorers.general_1.pretraining.passage_loss", None)
     rebuild(tmp_path / "prose", [table], out, 3, design)
     assert out.read_bytes() == first and len(Scorer(out).score(TEXT).sentences) == 5
     out.write_bytes(first[:-9])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,13 +27,15 @@ from rst_coherence.parsers.interface import (
     backend_of,
     find_parser_code,
 )
-from rst_coherence.scoring.bundle import CODE, read_bundle, scoring_code
+from rst_coherence.scoring.bundle import CODE, WEIGHTS, read_bundle, scoring_code
 from rst_coherence.scoring.calibration import with_temperature
 from rst_coherence.scoring.card import CONSTRUCTED
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.inputs import open_inputs
 from rst_coherence.scoring.score import TOO_LONG, Score
 from rst_coherence.scoring.trust import require_trust
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.files import file_sha256
 from rst_coherence.text.punctuation import repair
 from rst_coherence.trees.tree import Tree
 
@@ -59,6 +62,9 @@ class ExportedRater:
         if manifest.runs_users_code and not trust_code:
             require_trust(folder)
         self._inputs = open_inputs(manifest, folder, device)
+        self._hash = fingerprint(manifest.model_dump(mode="json"), file_sha256(folder / WEIGHTS))[
+            :12
+        ]
         self._fitted: list[Any] = []
         if manifest.code != scoring_code(manifest.variant, manifest.parser):
             logging.getLogger(__name__).warning(
@@ -67,13 +73,21 @@ class ExportedRater:
                 folder,
             )
 
+    def signature(self, paragraphs: Paragraphs | None = None) -> str:
+        paragraphs = paragraphs or self.manifest.corpus.paragraphs
+        return f"{self.manifest.name}|weights:{self._hash}|paragraphs:{paragraphs}|float32"
+
     def rate(
         self, texts: Sequence[str], paragraphs: Paragraphs | None = None
     ) -> list[Score | Failure]:
         with limit_threads():
             prepared = self.prepare(texts, paragraphs)
             scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
-        return [next(scores) if isinstance(d, Document) else d for d in prepared]
+        signature = self.signature(paragraphs)
+        return [
+            replace(next(scores), signature=signature) if isinstance(d, Document) else d
+            for d in prepared
+        ]
 
     def prepare(
         self, texts: Sequence[str], paragraphs: Paragraphs | None = None

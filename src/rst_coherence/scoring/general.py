@@ -10,13 +10,14 @@ import torch
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
 from rst_coherence.features.pretrained import SMOL_LM, encoder_folder
-from rst_coherence.models.general.blend import SCALE, sentence_fits
-from rst_coherence.models.general.reading import Reader, new_language_model
-from rst_coherence.models.general.spelling import sentences_of
-from rst_coherence.models.general.weights import WEIGHTS, new_judge, read_weights
 from rst_coherence.parsers.interface import Failure
+from rst_coherence.scorers.general_1.blend import SCALE, sentence_fits
+from rst_coherence.scorers.general_1.reading import Reader, new_language_model
+from rst_coherence.scorers.general_1.spelling import sentences_of
+from rst_coherence.scorers.general_1.weights import WEIGHTS, new_judge, read_weights
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.score import TOO_LONG, Score, SentenceFit
+from rst_coherence.storage.files import file_sha256
 
 
 class GeneralRater:
@@ -26,10 +27,14 @@ class GeneralRater:
 
     def __init__(self, path: Path | None = None, device: str = "cpu") -> None:
         self._weights, self._device = read_weights(path or WEIGHTS), device
+        self._hash = file_sha256(path or WEIGHTS)[:12]
         self.training_note = (
             f"It learned from ratings in {self._weights.rated_on}, so its figures on "
             "those texts flatter it."
         )
+
+    def signature(self, paragraphs: Paragraphs | None = None) -> str:
+        return f"general-1|weights:{self._hash}|paragraphs:{paragraphs or 'blank_lines'}|int8"
 
     def rate(
         self, texts: Sequence[str], paragraphs: Paragraphs | None = None
@@ -55,6 +60,7 @@ class GeneralRater:
             warnings=cautions(text, len(spans)),
             percentile=blend.percentile(value),
             sentences=tuple(SentenceFit(start, end, fit) for (start, end), fit in fits),
+            signature=self.signature("lines" if by_line else None),
         )
 
     @cached_property

@@ -10,15 +10,15 @@ from rich.progress import Progress, track
 
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.rated_table import RatedTable, TableChoices, read_rated
-from rst_coherence.models.general.blend import Numbers, features
-from rst_coherence.models.general.blending import RatedFeatures, fit_blend
-from rst_coherence.models.general.damage import as_written, damaged
-from rst_coherence.models.general.network import Design
-from rst_coherence.models.general.pretraining import pretrain
-from rst_coherence.models.general.prose import Library, read_prose
-from rst_coherence.models.general.reading import Reader, new_language_model
-from rst_coherence.models.general.spelling import Speller, sentences_of
-from rst_coherence.models.general.weights import GeneralWeights, new_judge, write_weights
+from rst_coherence.scorers.general_1.blend import Numbers, features
+from rst_coherence.scorers.general_1.blending import RatedFeatures, fit_blend
+from rst_coherence.scorers.general_1.damage import as_written, damaged
+from rst_coherence.scorers.general_1.network import Design
+from rst_coherence.scorers.general_1.pretraining import pretrain
+from rst_coherence.scorers.general_1.prose import Library, read_prose
+from rst_coherence.scorers.general_1.reading import Reader, new_language_model
+from rst_coherence.scorers.general_1.spelling import Speller, sentences_of
+from rst_coherence.scorers.general_1.weights import GeneralWeights, new_judge, write_weights
 from rst_coherence.storage.cache import Cache, fingerprint
 
 _PASSAGES = 300

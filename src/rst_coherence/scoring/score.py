@@ -12,12 +12,23 @@ TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} charac
 
 
 @dataclass(frozen=True)
+class Fault:
+    """`related` is the index of the earlier sentence that this one repeats or conflicts with."""
+
+    kind: str
+    chance: float
+    message: str
+    related: int | None = None
+
+
+@dataclass(frozen=True)
 class SentenceFit:
     """How well `text[start:end]` fits where it stands, from 0 to 1."""
 
     start: int
     end: int
     fit: float
+    faults: tuple[Fault, ...] = ()  # likeliest first
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Score:
     warnings: tuple[str, ...] = ()
     percentile: float | None = None
     sentences: tuple[SentenceFit, ...] | None = None
+    signature: str = ""  # what made it, for citing and caching
 
     @property
     def expected(self) -> float:
@@ -54,6 +66,9 @@ class Rater(Protocol):
     training_note: str  # what it was trained and chosen on, for anyone who measures it
     text_column: str
     id_column: str | None
+
+    def signature(self, paragraphs: Paragraphs | None = None) -> str:
+        """That of the scores which `rate` would give. Asking loads no network."""
 
     def rate(
         self, texts: Sequence[str], paragraphs: Paragraphs | None = None

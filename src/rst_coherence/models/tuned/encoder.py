@@ -10,9 +10,9 @@ from torch import Tensor
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
 from rst_coherence.features.frozen import mean_rows
 from rst_coherence.features.pretrained import encoder_folder, load_tokenizer, max_pieces
-from rst_coherence.models.general.network import WINDOW_PIECES
-from rst_coherence.models.general.weights import WEIGHTS, read_weights
 from rst_coherence.models.tuned.settings import GENERAL, TunedOptions
+from rst_coherence.scorers.general_1.network import WINDOW_PIECES
+from rst_coherence.scorers.general_1.weights import WEIGHTS, read_weights
 
 _KEPT_BYTES = 2**31  # of states that training does not change
 

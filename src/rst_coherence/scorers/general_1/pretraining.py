@@ -12,9 +12,9 @@ from torch import Tensor
 
 from rst_coherence.compute.checkpoints import keep_checkpoint, restore_checkpoint
 from rst_coherence.compute.workers import default_workers
-from rst_coherence.models.general.damage import UNKNOWN, Line, as_written, damaged, fault_labels
-from rst_coherence.models.general.network import SentenceJudge
-from rst_coherence.models.general.prose import Library
+from rst_coherence.scorers.general_1.damage import UNKNOWN, Line, as_written, damaged, fault_labels
+from rst_coherence.scorers.general_1.network import SentenceJudge
+from rst_coherence.scorers.general_1.prose import Library
 
 _PASSAGES_PER_STEP, _DAMAGED_PER_PASSAGE = 4, 2
 _LEARNING_RATE, _WARM_UP_STEPS, _DECAY_SHARE = 4e-4, 30, 0.5

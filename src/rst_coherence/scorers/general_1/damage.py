@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from rst_coherence.models.general.prose import Library, Passage
+from rst_coherence.scorers.general_1.prose import Library, Passage
 
 UNKNOWN = -1.0
 _NEARBY = 12  # sentences

@@ -8,7 +8,7 @@ from scipy.optimize import curve_fit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from rst_coherence.models.general.blend import SCALE, SHARES, Blend, Numbers, mixed, on_scale
+from rst_coherence.scorers.general_1.blend import SCALE, SHARES, Blend, Numbers, mixed, on_scale
 
 _PENALTY = 2.0  # per rated text
 _RATED_SHARE = 0.7  # even for a text just like the rated ones, the rest is the fixed blend

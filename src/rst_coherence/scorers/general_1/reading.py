@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from rst_coherence.features.language_model import LanguageModel
-from rst_coherence.models.general.network import WINDOW_PIECES, SentenceJudge
-from rst_coherence.models.general.repeats import copied_shares, ends_a_repeat, repetition
-from rst_coherence.models.general.spelling import Speller
-from rst_coherence.models.learner import Weights
+from rst_coherence.scorers.general_1.network import WINDOW_PIECES, SentenceJudge
+from rst_coherence.scorers.general_1.repeats import copied_shares, ends_a_repeat, repetition
+from rst_coherence.scorers.general_1.spelling import Speller
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.text.lines import Span
 
+Weights = dict[str, NDArray[Any]]
 _PART_PIECES = 120  # a longer sentence is read as several
 _CONTEXT_PIECES = 50  # at least this much is read on each side of a window's own sentences
 _COMMON_PIECES = 8192

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rst_coherence.errors import InputError
-from rst_coherence.models.general.spelling import Speller
+from rst_coherence.scorers.general_1.spelling import Speller
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import read_text
 from rst_coherence.text.structure import sentence_spans

@@ -13,8 +13,8 @@ from torch import Tensor
 from rst_coherence.errors import InputError
 from rst_coherence.features.adapted import Backbone
 from rst_coherence.features.pretrained import encoder_folder, load_tokenizer
-from rst_coherence.models.general.blend import Blend
-from rst_coherence.models.general.network import Design, SentenceJudge
+from rst_coherence.scorers.general_1.blend import Blend
+from rst_coherence.scorers.general_1.network import Design, SentenceJudge
 from rst_coherence.storage.files import replacing
 
 WEIGHTS = Path(__file__).with_name("general.safetensors")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.models.general.network import FAULTS
-from rst_coherence.models.general.reading import TextReading
+from rst_coherence.scorers.general_1.network import FAULTS
+from rst_coherence.scorers.general_1.reading import TextReading
 
 Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)

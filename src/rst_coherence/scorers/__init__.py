@@ -1,0 +1,1 @@
+"""The networks of the scorers that ship with the product."""
