@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from scipy.special import softmax
 
 from rst_coherence import Edu, Node, RstCoherenceError, Tree, format_tree, parse, read_tree
 from rst_coherence.parsers.builtin.backend import SIZES, BuiltinParser
-from rst_coherence.parsers.builtin.context import ContextEncoder, window_edges
+from rst_coherence.parsers.builtin.context import ContextEncoder
 from rst_coherence.parsers.builtin.decoding import best_tree, span_probabilities
 from rst_coherence.parsers.builtin.network import WIDTH, BiLstm
 from rst_coherence.parsers.interface import Failure, Request
@@ -45,14 +44,6 @@ def test_a_plain_sentence(size, tmp_path):
     assert read_tree(tmp_path / "a.json").nodes[0].probability == tree.nodes[0].probability > 0.7
     for drawing in ("html", "svg", "classic"):
         assert f" {tree.nodes[0].probability:.0%}" in format_tree(tree, drawing)
-
-
-@given(st.lists(st.tuples(st.integers(1, 6), st.booleans()), min_size=1, max_size=30))
-def test_windows_cover_every_token_and_fit_the_encoder(tokens):
-    counts, boundaries = np.array(tokens * 40).T
-    edges = window_edges(counts.tolist(), boundaries)
-    assert edges[0] == 0 and edges[-1] == len(counts)
-    assert all(0 < counts[start:end].sum() <= 500 for start, end in pairwise(edges))
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -3,18 +3,15 @@
 import json
 import random
 import textwrap
-from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from rst_coherence import RstCoherenceError, Scorer
 from rst_coherence.cli.main import app
 from rst_coherence.scorers.general_1 import reading
-from rst_coherence.scorers.general_1.network import WINDOW_PIECES, Design
+from rst_coherence.scorers.general_1.network import Design
 from rst_coherence.scorers.general_1.weights import WEIGHTS
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.explain import judge_passages
@@ -90,16 +87,6 @@ def test_odd_texts_get_a_warning_or_a_reason(rater):
 )
 def test_other_languages_are_warned_of(text):
     assert cautions(text, 2) == ("The text does not look like English, so its score means little.",)
-
-
-@given(st.lists(st.integers(1, 120), min_size=1, max_size=60))
-def test_windows_answer_for_each_part_once_and_overlap(lengths):
-    found = list(reading.windows(lengths))
-    assert [at for _, first, last, _ in found for at in range(first, last)] == list(
-        range(len(lengths))
-    )
-    assert all(sum(lengths[start:end]) <= WINDOW_PIECES for start, _, _, end in found)
-    assert all(after[0] < before[3] for before, after in pairwise(found))
 
 
 def test_the_command_works_in_any_folder(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from rst_coherence.features.bert import Bert, is_plain_bert
+from rst_coherence.features.windows import overlapping
 
 Sequences = Sequence[Sequence[int]]
 _PIECES_PER_PASS = 768  # enough to keep the products efficient
@@ -32,16 +33,11 @@ class FrozenEncoder:
 
     def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
         """For each sequence alone, its embeddings and each layer's states (pieces x size)."""
-        start = 0
-        while start < len(sequences):
-            end, total = start + 1, len(sequences[start])
-            while end < len(sequences) and total + len(sequences[end]) <= _PIECES_PER_PASS:
-                total += len(sequences[end])
-                end += 1
-            lengths = [len(sequence) for sequence in sequences[start:end]]
-            layers = [states.split(lengths) for states in self._run(sequences[start:end])]
-            yield from map(list, zip(*layers, strict=True))
-            start = end
+        lengths = [len(sequence) for sequence in sequences]
+        for start, _, _, end in overlapping(lengths, _PIECES_PER_PASS):
+            layers = self._run(sequences[start:end])
+            by_sequence = [states.split(lengths[start:end]) for states in layers]
+            yield from map(list, zip(*by_sequence, strict=True))
 
 
 def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:

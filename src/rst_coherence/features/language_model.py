@@ -16,6 +16,7 @@ from torch import Tensor
 
 from rst_coherence.features.linear import Linear, frozen_linear, stacked
 from rst_coherence.features.pretrained import SMOL_LM, encoder_folder, load_tokenizer
+from rst_coherence.features.windows import overlapping
 
 _WINDOW, _OVERLAP = 512, 64  # word pieces
 
@@ -69,9 +70,8 @@ class LanguageModel:
     def surprise(self, text: str) -> NDArray[np.float32]:
         """In nats. A long text is read in windows, each of which starts on the last one's end."""
         ids = self.pieces(text)
-        parts = [self.read(ids[:_WINDOW])]
-        for start in range(_WINDOW, len(ids), _WINDOW - _OVERLAP):
-            parts.append(self.read(ids[start - _OVERLAP :][:_WINDOW])[_OVERLAP:])
+        windows = overlapping([1] * len(ids), _WINDOW, before=_OVERLAP)
+        parts = [self.read(ids[window.start : window.end])[window.own] for window in windows]
         return torch.cat(parts).cpu().numpy()
 
     @torch.inference_mode()

@@ -19,6 +19,7 @@ from rst_coherence.features.pretrained import (
     load_tokenizer,
     max_pieces,
 )
+from rst_coherence.features.windows import even_parts
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import file_sha256
 
@@ -85,9 +86,9 @@ class Encoder:
         )
         ids, edges = pieces.ids, [0, len(ends)] if self.settings.sentences_in_context else sentences
         windows = [
-            [first, *(ids[index] for index in window), last]
+            [first, *part, last]
             for start, end in pairwise(edges)
-            for window in np.array_split(range(start, end), max(1, -((start - end) // limit)))
+            for part in even_parts(ids[start:end], limit)
         ]
         sums, squares, peaks, top = [], [], [], []
         for layers in model(windows):

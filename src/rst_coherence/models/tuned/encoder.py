@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
 from rst_coherence.features.frozen import mean_rows
 from rst_coherence.features.pretrained import encoder_folder, load_tokenizer, max_pieces
+from rst_coherence.features.windows import even_parts
 from rst_coherence.models.tuned.settings import GENERAL, TunedOptions
 from rst_coherence.scorers.general_1.network import WINDOW_PIECES
 from rst_coherence.scorers.general_1.weights import WEIGHTS, read_weights
@@ -58,12 +58,9 @@ class EduEncoder:
     ) -> tuple[Tensor, list[int], list[int]]:
         spaced = [f" {' '.join(edu.split())}".encode(errors="replace").decode() for edu in edus]
         pieces = [self._tokenizer.encode(edu, add_special_tokens=False).ids for edu in spaced]
-        ids, (first, last) = (
-            [piece for edu in pieces for piece in edu],
-            self._tokenizer.encode("").ids,
-        )
-        parts = np.array_split(ids, max(1, -(len(ids) // -self._limit)))
-        sequences = [[first, *part.tolist(), last] for part in parts]
+        ids = [piece for edu in pieces for piece in edu]
+        first, last = self._tokenizer.encode("").ids
+        sequences = [[first, *part, last] for part in even_parts(ids, self._limit)]
         lengths, counts = list(map(len, sequences)), list(map(len, pieces))
         states = self.backbone.lower_states(sequences)
         if not self._adapt:

@@ -1,8 +1,6 @@
 """The accurate parser's view of each token: an adapted roberta-base that reads across sentences."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -12,6 +10,7 @@ from torch import Tensor, nn
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
 from rst_coherence.features.frozen import mean_rows
 from rst_coherence.features.pretrained import ROBERTA, encoder_folder, load_tokenizer
+from rst_coherence.features.windows import even_at_breaks
 from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
 
@@ -54,12 +53,12 @@ class ContextEncoder(nn.Module):
         """The states of one text's tokens (tokens x size)."""
         first, last = self._tokenizer.encode("").ids
         counts, rows = (pieces >= 0).sum(1).tolist(), []
-        for start, end in pairwise(window_edges(counts, boundaries)):
-            window = pieces[start:end]
+        for span in even_at_breaks(counts, _WINDOW_PIECES, (boundaries != INSIDE).tolist()):
+            window = pieces[span]
             sequence = [first, *window[window >= 0].tolist(), last]
             lower = self.adapted.backbone.lower_states([sequence])
             both = torch.cat([lower, self.adapted(lower, [len(sequence)])], 1)
-            rows.append(mean_rows(both[1:-1], counts[start:end]))
+            rows.append(mean_rows(both[1:-1], counts[span]))
         return (torch.cat(rows) - self.moments[0]) / self.moments[1]
 
     def _split(self, word: str, is_spaced: bool) -> list[int]:
@@ -67,16 +66,3 @@ class ContextEncoder(nn.Module):
         ids = self._tokenizer.encode(f" {plain}" if is_spaced else plain, add_special_tokens=False)
         kept = ids.ids[:_PIECES_PER_TOKEN] or self._tokenizer.encode("").ids[-1:]
         return [*kept, *[-1] * (_PIECES_PER_TOKEN - len(kept))]
-
-
-def window_edges(counts: Sequence[int], boundaries: NDArray[np.int64]) -> list[int]:
-    """Tokens at which windows begin, and the end. They are about even, and cut at sentences."""
-    totals, edges = np.cumsum([0, *counts]), [0]
-    while (left := totals[-1] - totals[edges[-1]]) > _WINDOW_PIECES:
-        start = edges[-1]
-        end = np.searchsorted(totals, totals[start] + _WINDOW_PIECES, "right")
-        cuts = np.arange(start + 1, end)
-        even = totals[start] + left / np.ceil(left / _WINDOW_PIECES)
-        costs = abs(totals[cuts] - even) + (boundaries[cuts] == INSIDE) * _WINDOW_PIECES / 3
-        edges.append(int(cuts[costs.argmin()]))
-    return [*edges, len(counts)]

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from rst_coherence.features.frozen import FrozenEncoder, mean_rows
 from rst_coherence.features.pretrained import MINILM, encoder_folder, load_tokenizer
+from rst_coherence.features.windows import even_parts
 from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
 
 LAYERS = (2, 4, 6)
@@ -41,11 +42,9 @@ class TokenEncoder:
         pieces = [self._pieces(word) for word in tokens.words]
         edges = [*np.flatnonzero(tokens.boundaries != INSIDE), len(pieces)]
         windows = [
-            [pieces[index] for index in window]
+            window
             for start, end in pairwise(edges)
-            for window in np.array_split(
-                np.arange(start, end), -((start - end) // _TOKENS_PER_WINDOW)
-            )
+            for window in even_parts(pieces[start:end], _TOKENS_PER_WINDOW)
         ]
         sequences = [[self._first, *(p for ids in w for p in ids), self._last] for w in windows]
         rows = []

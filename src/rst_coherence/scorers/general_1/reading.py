@@ -1,6 +1,6 @@
 """One pass of the judge and the language model over a text of any length."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from rst_coherence.features.language_model import LanguageModel
+from rst_coherence.features.windows import even_parts, overlapping
 from rst_coherence.scorers.general_1.network import WINDOW_PIECES, SentenceJudge
 from rst_coherence.scorers.general_1.repeats import copied_shares, ends_a_repeat, repetition
 from rst_coherence.scorers.general_1.spelling import Speller
@@ -97,16 +98,18 @@ class Reader:
 
     @torch.inference_mode()
     def _judge_sentences(self, sentences: list[str]) -> Weights:
-        parts, counts = [], []
+        parts: list[Sequence[int]] = []
+        counts = []
         for sentence in sentences:
             ids = self._tokenizer.encode(f" {sentence}", add_special_tokens=False).ids
-            counts.append(-(len(ids) // -_PART_PIECES))
-            parts += [part.tolist() for part in np.array_split(ids, counts[-1])]
-        states, outputs = [], []
-        for start, first, last, end in windows([len(part) for part in parts]):
-            (reading,) = self._judge([parts[start:end]])
-            states.append(reading.states[first - start : last - start])
-            outputs.append(reading.outputs[first - start : last - start])
+            own_parts = even_parts(ids, _PART_PIECES)
+            counts.append(len(own_parts))
+            parts += own_parts
+        states, outputs, lengths = [], [], [len(part) for part in parts]
+        for window in overlapping(lengths, WINDOW_PIECES, _CONTEXT_PIECES, _CONTEXT_PIECES):
+            (reading,) = self._judge([parts[window.start : window.end]])
+            states.append(reading.states[window.own])
+            outputs.append(reading.outputs[window.own])
 
         def by_sentence(rows: list[torch.Tensor]) -> NDArray[np.float32]:
             return (
@@ -114,20 +117,3 @@ class Reader:
             )
 
         return {"states": by_sentence(states), "outputs": by_sentence(outputs)}
-
-
-def windows(lengths: Sequence[int]) -> Iterator[tuple[int, int, int, int]]:
-    """Each reads parts start:end, and answers for first:last. Those cover every part once."""
-    first = 0
-    while first < len(lengths):
-        start = first
-        while start and sum(lengths[start:first]) < _CONTEXT_PIECES:
-            start -= 1
-        end = first + 1
-        while end < len(lengths) and sum(lengths[start : end + 1]) <= WINDOW_PIECES:
-            end += 1
-        last = end
-        while end < len(lengths) and last > first + 1 and sum(lengths[last:end]) < _CONTEXT_PIECES:
-            last -= 1
-        yield start, first, last, end
-        first = last
