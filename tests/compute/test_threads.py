@@ -1,4 +1,4 @@
-import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -31,17 +31,10 @@ def test_the_users_own_limit_stands(torch, monkeypatch):
         assert torch.get_num_threads() == 3
 
 
-def test_torch_is_limited_when_it_is_first_imported_inside(torch, monkeypatch, tmp_path):
-    # A stand-in, since a process can import the real one only once.
-    (tmp_path / "torch.py").write_text(
-        "counts = [8]\nset_num_threads = counts.append\nget_num_threads = lambda: counts[-1]"
-    )
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "torch")
-    finders = list(sys.meta_path)
-    with limit_threads():
-        assert "torch" not in sys.modules
-        import torch as imported
-
-        assert imported.get_num_threads() == 1
-    assert imported.get_num_threads() == 8 and sys.meta_path == finders
+def test_a_pools_threads_are_limited_and_leave_the_count_as_it_was(torch):
+    count = limit_threads()(torch.get_num_threads)
+    with limit_threads(), ThreadPoolExecutor(2) as pool:
+        assert {pool.submit(count).result() for _ in range(4)} == {1}
+        assert torch.get_num_threads() == 1
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
