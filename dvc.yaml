@@ -181,6 +181,7 @@ stages:
     cmd: python -m flows aggregate
     deps:
       - data/corpus.parquet
+      - data/columns.parquet
       - data/parses.parquet
       - data/trees.parquet
       - data/vectors/paper.parquet

@@ -23,13 +23,14 @@ def aggregate(settings: Settings, paths: Paths) -> dict[str, Any]:
     listed = {paths.predictions(name) for name in settings.variants}
     for stale in set(paths.predictions("*").parent.glob("*.parquet")) - listed:
         stale.unlink()
-    ratings = Ratings.read(paths.trees)
+    corpus = CorpusAbout.model_validate(CORPUS.about(paths.corpus))
+    ratings = Ratings.read(paths.trees).on_scale_of(corpus)
     folds = make_folds(ratings, settings.evaluation, settings.train.domains == "separate")
     evaluated, runs = ratings[evaluated_rows(folds)], {MAJORITY: majority_runs(ratings, folds)}
     for name in settings.variants:
-        runs[name] = read_runs(paths.predictions(name), evaluated, sources(folds))
+        runs[name] = read_runs(paths.predictions(name), evaluated, sources(folds), paths.columns)
     inputs = Inputs(
-        corpus=CorpusAbout.model_validate(CORPUS.about(paths.corpus)),
+        corpus=corpus,
         parser=PARSES.about(paths.parses)["parser"],
         vectors=VECTORS.about(paths.word_vectors) or None,
         encoder=ENCODINGS.about(paths.encodings) or None,

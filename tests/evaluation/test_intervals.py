@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from rst_coherence.evaluation import intervals
 from rst_coherence.evaluation.answers import Answers
-from rst_coherence.evaluation.intervals import Resampler, holm, p_value, seed_margin
+from rst_coherence.evaluation.intervals import Resampler, seed_margin
 from rst_coherence.evaluation.protocol import make_folds
 from rst_coherence.evaluation.ratings import Ratings
+from rst_coherence.evaluation.significance import difference, holm
 
 
 def simulate(rng, labels, ease, seeds, luck=0.02):
@@ -32,7 +36,7 @@ def test_coverage_and_power_by_simulation():
         assert low <= first.mean - margin and first.mean + margin <= high
         joint += low <= 50 <= high
         seeds_only += abs(first.mean - 50) <= margin
-        detections += p_value(first.draws - worse.draws) < 0.05
+        detections += difference(first, worse).p < 0.05
     assert 0.92 <= joint / trials <= 0.995 and detections / trials > 0.9
     assert seeds_only / trials < 0.85  # it leaves out the documents, which is why there are two
 
@@ -44,7 +48,7 @@ def test_equal_models_are_seldom_called_different_however_few_their_seeds(seeds)
         labels, ease = rng.integers(1, 4, 200), rng.choice([0.3, 0.7], 200)
         resampler = Resampler(Ratings.of({"label": labels}), 200, trial)
         a, b = (measured(resampler, simulate(rng, labels, ease, seeds, 0.08), n) for n in "ab")
-        false_alarms += p_value(a.draws - b.draws) < 0.05
+        false_alarms += difference(a, b).p < 0.05
     assert false_alarms / trials <= 0.06
 
 
@@ -85,7 +89,9 @@ def test_a_perfect_model_is_perfect_in_a_resample_that_lacks_a_class():
     labels = np.array([1] * 10 + [2] + [3] * 10)
     values = Resampler(Ratings.of({"label": labels}), 200, 0).measure(Answers(labels[None]), "a")
     for name, found in values["average"].items():
-        assert found.interval == pytest.approx((100, 100), abs=1e-3), name
+        assert np.nanmin(found.draws) == pytest.approx(100, abs=1e-3), name
+    exact = stats.binomtest(21, 21).proportion_ci()
+    assert values["average"]["accuracy"].interval == pytest.approx((100 * exact.low, 100))
 
 
 def test_fewer_resamples_of_a_huge_table_give_the_same_interval(monkeypatch):
@@ -108,5 +114,28 @@ def test_the_seed_interval_is_students():
     assert seed_margin(values[:1]) is None
 
 
-def test_holm():
-    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+@settings(max_examples=6)  # statsmodels collects garbage on every call
+@given(st.lists(st.sampled_from([0, 0.01, 0.04, 1]) | st.floats(0, 1), min_size=4, max_size=12))
+def test_holm_is_that_of_statsmodels(p_values):
+    expected = multipletests(p_values, method="holm")[1]
+    assert holm(p_values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("count", [8, 40])
+def test_a_p_too_small_to_count_is_that_of_the_paired_t_test(count):
+    rng = np.random.default_rng(0)
+    truth, errors = rng.normal(size=count), rng.uniform(0, 1, (2, count)) + np.c_[[0, 0.9]]
+    resampler = Resampler(Ratings.of({"label": [1] * count, "score": truth}), 2000, 0)
+    a, b = (measured(resampler, Answers(scores=(truth + e)[None]), "a", "mae") for e in errors)
+    expected = stats.ttest_rel(*errors).pvalue
+    assert expected < 0.002
+    assert np.log(difference(a, b).p) == pytest.approx(np.log(expected), rel=0.05)
+
+
+def test_a_small_p_allows_for_having_only_two_seeds():
+    labels, rng = np.arange(3000) % 3 + 1, np.random.default_rng(0)
+    resampler = Resampler(Ratings.of({"label": labels}), 200, 0)
+    right = rng.random((2, 3000)) < np.c_[[0.89, 0.9]]
+    seeded = measured(resampler, Answers(np.where(right, labels, labels % 3 + 1)), "a")
+    never = measured(resampler, Answers((labels % 3 + 1)[None]), "b")
+    assert difference(seeded, never).p >= 0.99 * stats.ttest_1samp(seeded.by_seed, 0).pvalue

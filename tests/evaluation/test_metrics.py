@@ -1,10 +1,14 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sk
 
-from rst_coherence.corpus.raters import agreement
+from rst_coherence.corpus.raters import RatersScale, agreement
 from rst_coherence.evaluation.answers import Answers, majority_runs
 from rst_coherence.evaluation.confusion import by_class
 from rst_coherence.evaluation.intervals import Resampler
@@ -40,47 +44,112 @@ def test_class_metrics_equal_scikit_learns(true_classes, predicted_classes):
     np.testing.assert_allclose(ours / 100, scores[:3])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_resample_scores_as_scipy_does_on_the_copied_rows(seed):
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame({"group": np.repeat(list("abcdefgh"), 6), "system": list("uvwxyz") * 8})
-    table["score"], table["label"] = rng.integers(1, 6, 48).astype(float), 2
-    table["given"] = (table.score + rng.normal(0, 1.5, 48)).round(1)
-    table.loc[table.group == "a", "given"] = 3.0  # a constant group has no correlation
-    copies = np.repeat([2, 1, 0, 3, 1, 1, 2, 1], 6)
-    sample = Sample(
-        Ratings.of(table.to_dict("list")),
-        Answers(scores=table.given.to_numpy()[None]),
-        copies[None].astype(float),
-    )
-    drawn = table.loc[table.index.repeat(copies)]
-    groups = [table[table.group == g] for g in drawn.group[::6] if g != "a"]
-    means = drawn.groupby("system")[["given", "score"]].mean().round(9)
+CORRELATIONS = {"spearman": stats.spearmanr, "kendall": stats.kendalltau, "pearson": stats.pearsonr}
+SCORES = st.sampled_from([1.0, 3.0, 3.0, 2.5, 1e30, -1e18, 1e-40]) | st.integers(-9, 70).map(
+    lambda tenths: tenths / 10
+)
+
+
+@st.composite
+def tables(draw, scores=SCORES):
+    """Unequal groups, with ties, constants and extremes. `copies` resamples whole groups."""
+    rows = []
+    for group in range(draw(st.integers(2, 4))):
+        copies, size = draw(st.integers(group < 2, 3)), draw(st.integers(1, 6))
+        given = st.just(draw(scores)) if draw(st.integers(0, 3)) == 0 else scores
+        for _ in range(size):
+            system, rating = draw(st.sampled_from("uvw")), draw(st.sampled_from([1, 2, 5, 6]))
+            rows.append((f"g{group}", system, float(rating), draw(given), copies, 2))
+    return pd.DataFrame(rows, columns=["group", "system", "score", "given", "copies", "label"])
+
+
+def sample_of(table):
+    answers = Answers(scores=table.given.to_numpy()[None])
+    return Sample(Ratings.of(table.to_dict("list")), answers, table.copies.to_numpy(float)[None])
+
+
+def correlation(test, part):
+    varies = part.given.nunique() > 1 and part.score.nunique() > 1
+    return test(part.given, part.score)[0] if varies else np.nan
+
+
+@pytest.mark.filterwarnings("ignore")
+@given(tables())
+def test_a_resample_scores_as_scipy_and_scikit_learn_do_on_the_copied_rows(table):
+    assume(table.score.nunique() > 1)
+    drawn = table.loc[table.index.repeat(table.copies)]
+    groups = [group for _, group in table.groupby("group") for _ in range(group.copies.iloc[0])]
+    systems = [system for _, system in drawn.groupby("system")]
+    means = drawn.groupby("system")[["given", "score"]].mean().map(lambda x: float(f"{x:.12g}"))
     expected = {}
-    for name, test in {
-        "spearman": stats.spearmanr,
-        "kendall": stats.kendalltau,
-        "pearson": stats.pearsonr,
-    }.items():
-        expected[name] = test(drawn.given, drawn.score)[0]
-        expected[f"{name}_by_group"] = np.mean([test(g.given, g.score)[0] for g in groups])
-        expected[f"{name}_within_system"] = np.mean(
-            [test(s.given, s.score)[0] for _, s in drawn.groupby("system")]
-        )
-        expected[f"{name}_between_systems"] = test(means.given, means.score)[0]
+    for name, test in CORRELATIONS.items():
+        expected[name] = correlation(test, drawn)
+        expected[f"{name}_between_systems"] = correlation(test, means)
+        for level, parts in {"by_group": groups, "within_system": systems}.items():
+            found = [correlation(test, part) for part in parts if part.score.nunique() > 1]
+            expected[f"{name}_{level}"] = np.mean(np.nan_to_num(found))
+            expected[f"{name}_{level}_skipping_constant"] = np.nanmean(found)
     expected["mae"] = sk.mean_absolute_error(drawn.score, drawn.given)
-    nearest = np.ceil(drawn.given - 0.5).clip(1, 5)
-    expected["qwk"] = sk.cohen_kappa_score(drawn.score, nearest, weights="quadratic")
-    pairs = [
-        np.sign(a.given - b.given) / 2 + 0.5
-        for g in drawn.group[::6]
-        for a in table[table.group == g].itertuples()
-        for b in table[table.group == g].itertuples()
-        if a.score > b.score
-    ]
-    expected["pair_accuracy"] = np.mean(pairs)
+    low, high = int(table.score.min()), int(table.score.max())
+    nearest = drawn.given.clip(low, high).round()
+    expected["qwk"] = sk.cohen_kappa_score(
+        drawn.score, nearest, weights="quadratic", labels=range(low, high + 1)
+    )
+    expected["pair_accuracy"] = np.mean(
+        [
+            np.sign(a.given - b.given) / 2 + 0.5
+            for group in groups
+            for a, b in product(group.itertuples(), repeat=2)
+            if a.score > b.score
+        ]
+    )
     assert set(expected) == {name for name, metric in METRICS.items() if not metric.of_classes}
-    assert computed(sample, expected) == pytest.approx(expected)
+    found = computed(sample_of(table), expected)
+    assert found == pytest.approx(expected, rel=1e-9, abs=1e-9, nan_ok=True)
+
+
+INCREASING = [
+    lambda x: np.exp(9 * x - 690),  # probabilities, for log probabilities
+    lambda x: np.where(x == x.max(), 1e308, x),
+    lambda x: np.where(x == x.min(), -1e25, x),
+    lambda x: x + 1e14,
+    lambda x: x**3,
+]
+
+
+@given(tables(st.integers(1, 60).map(float)), st.sampled_from(INCREASING), st.booleans())
+def test_rank_metrics_are_the_same_under_any_increasing_transform(table, transform, of_ratings):
+    names = [n for n in METRICS if n.startswith(("spearman", "kendall", "pair"))]
+    names = [name for name in names if "between" not in name]  # that ranks the systems' means
+    column = "score" if of_ratings else "given"
+    changed = table.assign(**{column: transform(table[column])})
+    np.testing.assert_equal(computed(sample_of(changed), names), computed(sample_of(table), names))
+
+
+@pytest.mark.parametrize(
+    ("ratings", "step"),
+    [([1, 2, 12], 1), ([1, 1.5, 4], 0.5), ([1, 3.33, 4.67], 1 / 3), ([0.113, 0.52, 0.9], None)],
+)
+def test_the_raters_scale_is_the_coarsest_that_holds_their_ratings(ratings, step):
+    assert RatersScale.of(ratings).step == step
+
+
+@pytest.mark.parametrize("harshness", [0, 1.5])
+def test_the_ceiling_is_what_the_truth_scores(harshness):
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=4000)
+    ratings = truth[:, None] + rng.normal(0, 1.3, (4000, 3)) - [harshness, 0, 0]
+    found, perfect = agreement(ratings.tolist()), stats.pearsonr(truth, ratings.mean(1))[0]
+    assert found.ceiling == pytest.approx(perfect, abs=0.015)
+    assert found.one_against_rest < perfect - 0.2
+
+
+def test_the_ceiling_allows_for_texts_with_fewer_raters():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=4000)
+    ratings = [(value + rng.normal(size=rng.integers(1, 5))).tolist() for value in truth]
+    perfect = stats.pearsonr(truth, [np.mean(given) for given in ratings])[0]
+    assert agreement(ratings).ceiling == pytest.approx(perfect, abs=0.015)
 
 
 def test_the_papers_majority_rows_follow_from_its_class_counts():

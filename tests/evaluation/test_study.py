@@ -65,8 +65,8 @@ def test_verdicts_bold_and_collapse_follow_the_numbers():
     assert [row.cell("accuracy").best for row in study.rows.values()] == [False, False, True]
     assert [row.unused_classes for row in study.rows.values()] == [[1, 2], [1, 2], []]
     assert answer(study)[0] == (
-        "RST-Rec T+NS scores highest, with accuracy 100.0 (95% interval 100.0 to 100.0). "
-        "It is significantly better than every other row."
+        "RST-Rec T+NS scores highest, with accuracy 100.0 (95% interval 96.0 to 100.0). "
+        "It is significantly better than every other model."
     )
     low, high = study.rows["rst_t"].cell("accuracy").interval
     assert low < 27 and f"33.3 [{low:.1f}, {high:.1f}]" in summary_rows(study)[-1]

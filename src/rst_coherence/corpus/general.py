@@ -8,6 +8,7 @@ from rst_coherence.corpus.entries import Entry, Problems, parse_number, parse_sp
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.scale import Scale, assign_classes, bad_rating, parse_rating
+from rst_coherence.corpus.separators import check_separators
 from rst_coherence.corpus.settings import Columns, CorpusSettings, TableSettings
 from rst_coherence.corpus.splits import draw_stable, draw_stratified
 from rst_coherence.errors import InputError
@@ -55,6 +56,7 @@ def read_entries(
         # Ids such as "aB" and "Ab" are two groups, but `News` and `news` are one domain.
         return spellings[role].setdefault(name if role == "group" else name.casefold(), name)
 
+    check_separators(rows, [*table.rating_columns, *extra], problems)
     entries = []
     for number, row in enumerate(rows, 1):
         split = parse_split(row[columns["split"]]) if "split" in columns else ""

@@ -39,6 +39,7 @@ class Row:
 
     place: str
     cells: dict[str, str | InputError]  # a fault is raised only if its column is used
+    has_semicolons: bool = False  # between its cells, as where commas mark decimals
 
     def __getitem__(self, column: str) -> str:
         cell = self.cells.get(fold(column), "")
@@ -102,7 +103,8 @@ def _delimited_rows(path: Path, text: str, required: Sequence[str]) -> list[Row]
         lines = [(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1) if line]
         if len({len(cells) for _, cells in lines}) == 1:
             return _rows(path, "row", lines, required)
-    return _rows(path, "row", list(_cells(path, text, delimiter)), required)
+    rows = _rows(path, "row", list(_cells(path, text, delimiter)), required)
+    return [Row(row.place, row.cells, has_semicolons=delimiter == ";") for row in rows]
 
 
 def _cells(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

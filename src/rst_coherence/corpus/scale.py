@@ -1,6 +1,7 @@
 """Ratings on any scale, and the three classes that some models need."""
 
 import bisect
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, combinations
@@ -57,9 +58,15 @@ def terciles(ratings: Sequence[float]) -> tuple[float, float]:
     return values[first], values[second]
 
 
+def tidy_mean(ratings: Sequence[float]) -> float:
+    """Rounded, so that equal means tie whatever they were summed from, on a scale of any size."""
+    leading_zeros = -math.floor(math.log10(max(map(abs, ratings)) or 1)) - 1
+    return round(fmean(ratings), 12 + max(leading_zeros, 0))
+
+
 def assign_classes(entries: Sequence[Entry], bins: tuple[float, float] | None) -> Scale:
     """Gives each entry its score and label, from its ratings."""
-    means = [round(fmean(entry.ratings), 12) for entry in entries]
+    means = [tidy_mean(entry.ratings) for entry in entries]
     if not bins and all(e.ratings in ([1], [2], [3]) for e in entries):
         for entry, mean in zip(entries, means, strict=True):
             entry.label = int(mean)

@@ -1,4 +1,4 @@
-"""What a row of the tables answered, from a study's predictions or from any scores."""
+"""What a variant answered, from a study's predictions or from any scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from rst_coherence.corpus.columns import read_columns
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
 from rst_coherence.evaluation.protocol import Fold, evaluated_rows, sources
 from rst_coherence.evaluation.ratings import Array, Ratings
 from rst_coherence.evaluation.runs import RUN_COLUMNS
-from rst_coherence.models.family import family_of
+from rst_coherence.models.family import COLUMNS, family_of
 from rst_coherence.models.settings import Variant
 
 MAJORITY = "majority"
 _SLACK = 0.15  # a prediction may overshoot the ratings by this share of their range
+_STRAYS = 0.25  # and this share of the predictions may be further off still
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Answers:
 
 @dataclass(frozen=True)
 class Runs:
-    """A row. `transfer` has its answers by what it was trained on; Majority has no variant."""
+    """A variant's runs. `transfer` is by what it was trained on. Majority has no variant."""
 
     title: str
     answers: Answers
@@ -56,7 +58,10 @@ class Runs:
         return family_of(self.variant).is_deterministic(self.variant)
 
 
-def read_runs(path: Path, evaluated: Ratings, trained_on: Sequence[str | None]) -> Runs:
+def read_runs(
+    path: Path, evaluated: Ratings, trained_on: Sequence[str | None], columns: Path | None = None
+) -> Runs:
+    """`columns` has other systems' scores as typed. Predictions round them, which can tie them."""
     about = PredictionsAbout.model_validate(PREDICTIONS.about(path))
     table = PREDICTIONS.read(path, ["prediction", *RUN_COLUMNS])
     seeds = about.variant.train.seeds - len(about.diverged_seeds)
@@ -67,6 +72,10 @@ def read_runs(path: Path, evaluated: Ratings, trained_on: Sequence[str | None]) 
     if table["score"].null_count:  # format 1, whose score is the expected class
         scores = np.arange(1, 4) @ np.array(shares)
     family, is_on_scale = family_of(about.variant), not table["score"].null_count
+    if columns and family.needs == COLUMNS:
+        typed = read_columns(columns)[about.variant.source or ""]
+        keys = zip(evaluated.domains.tolist(), evaluated.ids.tolist(), strict=True)
+        scores = np.tile([typed[key] for key in keys], seeds * len(trained_on))
     if family.has_own_scale:
         is_on_scale = fits_scale(scores, evaluated)
     answers = Answers(classes.reshape(shape), scores.reshape(shape), is_on_scale)
@@ -75,18 +84,21 @@ def read_runs(path: Path, evaluated: Ratings, trained_on: Sequence[str | None]) 
 
 def fits_scale(scores: Array, ratings: Ratings) -> bool:
     """Errors and kappa mean something only for scores that are on the ratings' scale."""
-    low, high = ratings.scores.min(), ratings.scores.max()
-    slack = _SLACK * (high - low)
-    return bool(low - slack <= scores.min() and scores.max() <= high + slack)
+    scale = ratings.scale
+    slack = _SLACK * (scale.high - scale.low)
+    strays = ((scores < scale.low - slack) | (scores > scale.high + slack)).sum()
+    return bool(strays <= max(_STRAYS * scores.size, 1))
 
 
 def majority_runs(ratings: Ratings, folds: Sequence[Fold]) -> Runs:
-    rows, trained_on = evaluated_rows(folds), sources(folds)
+    indices, trained_on = evaluated_rows(folds), sources(folds)
     classes = np.zeros((1, len(trained_on), len(ratings)), np.int8)
     for fold in folds:
         commonest = np.bincount(ratings.labels[fold.train]).argmax()
         classes[0, trained_on.index(fold.trained_on), fold.evaluate] = commonest
-    return _by_source("Majority", Answers(classes[:, :, rows]), ratings[rows], trained_on, None)
+    return _by_source(
+        "Majority", Answers(classes[:, :, indices]), ratings[indices], trained_on, None
+    )
 
 
 def own_source(evaluated: Ratings, trained_on: Sequence[str | None]) -> Array:

@@ -1,4 +1,4 @@
-"""Which pairs of rows answer a question, and the answer."""
+"""Which pairs of variants answer a question, and the answer."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,19 +6,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from rst_coherence.evaluation.answers import Runs
-from rst_coherence.evaluation.intervals import (
-    ALPHA,
-    AVERAGE,
-    Values,
-    holm,
-    p_value,
-    percentile_interval,
-)
+from rst_coherence.evaluation.intervals import ALPHA, AVERAGE, Values
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison
+from rst_coherence.evaluation.significance import difference, holm
 from rst_coherence.models.family import Question, family_of
 
-BEST, ALL_PAIRS = "best", "pairs"
+BEST, ALL_PAIRS, REFERENCES = "best", "pairs", "references"
 
 
 @dataclass(frozen=True)
@@ -30,28 +24,51 @@ class Pair:
 
 
 def asked_pairs(runs: Mapping[str, Runs], lead: str) -> Iterator[Pair]:
-    """Each family says what its rows are compared with, so a user's own rows are too."""
-    for name, row in runs.items():
+    """Each family says what its variants are compared with, so a user's own are too."""
+    for name, own in runs.items():
         for other, rival in runs.items():
-            if row.variant and other != name:
-                for question in family_of(row.variant).questions(row.variant, rival.variant):
+            if own.variant and other != name:
+                for question in family_of(own.variant).questions(own.variant, rival.variant):
                     yield Pair(question, name, other, question.metric or lead)
 
 
 def ranking(values: Mapping[str, Values], metric: str) -> list[str]:
-    """The rows that have this metric, best first."""
+    """The variants that have this metric, best first."""
     means = {name: v[AVERAGE][metric].mean for name, v in values.items() if metric in v[AVERAGE]}
     return sorted(means, key=lambda name: -METRICS[metric].lead(means[name]))
 
 
 def ranked_pairs(values: Mapping[str, Values], every_pair: bool) -> Iterator[Pair]:
-    """For each metric, the best row against each other, or else every pair."""
+    """For each metric, the best variant against each other, or else every pair."""
     for metric in METRICS:
         names = ranking(values, metric)
-        question = Question(ALL_PAIRS if every_pair else BEST, "Is the higher row better?")
+        question = Question(ALL_PAIRS if every_pair else BEST, "Is the higher model better?")
         for first, second in combinations(names, 2):
             if every_pair or first == names[0]:
                 yield Pair(question, first, second, metric)
+
+
+def against_references(
+    runs: Mapping[str, Runs],
+    values: Mapping[str, Values],
+    references: Mapping[str, Runs],
+    reference_values: Mapping[str, Values],
+    metric: str,
+) -> list[Comparison]:
+    """Every variant against each reference."""
+    # A variant may be called "length" too, so here a reference's name has a prefix.
+    prefix, question = "\0", Question(REFERENCES, "Is the model better than a reference?")
+    runs = {**runs, **{prefix + name: own for name, own in references.items()}}
+    every_value = {**values, **{prefix + name: own for name, own in reference_values.items()}}
+    pairs = (
+        Pair(question, name, prefix + reference, metric)
+        for name in ranking(values, metric)
+        for reference in references
+    )
+    results = compare(pairs, runs, every_value)
+    for result in results:
+        result.second = result.second.removeprefix(prefix)
+    return results
 
 
 def compare(
@@ -78,16 +95,16 @@ def compare(
 def _tested(pair: Pair, runs: Mapping[str, Runs], values: Mapping[str, Values]) -> Comparison:
     first, second = (values[name][AVERAGE][pair.metric] for name in (pair.first, pair.second))
     can_test = runs[pair.first].is_settled and runs[pair.second].is_settled
-    difference = first.draws - second.draws
+    found = difference(first, second)
     return Comparison(
         group=pair.question.table,
         question=pair.question.text,
         first=pair.first,
         second=pair.second,
         metric=pair.metric,
-        effect=first.mean - second.mean,
-        interval=percentile_interval(difference) if can_test else None,
-        p=p_value(difference) if can_test else None,
+        effect=found.effect,
+        interval=found.interval if can_test else None,
+        p=found.p if can_test else None,
         p_holm=None,
         significant=False,
         verdict="",
@@ -112,7 +129,7 @@ def _verdict(result: Comparison, first: str, second: str) -> str:
 
 
 def _caveat(first: Runs, second: Runs) -> str:
-    """Rows that were tuned apart are still compared, but the effect may be the tuning's."""
+    """Variants that were tuned apart are still compared, but the effect may be the tuning's."""
     if not first.variant or not second.variant or first.variant.family != second.variant.family:
         return ""
     ours, theirs = first.variant.train, second.variant.train

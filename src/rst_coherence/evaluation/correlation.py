@@ -3,6 +3,7 @@
 A document with weight 3 counts as three copies. A correlation with a constant is NaN.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def correlations(scores: Array, ratings: Array, segments: Array, weights: Array)
     levels = np.unique(ratings, return_inverse=True)[1]
     pairs, levels = np.unique(segments * len(ratings) + levels, return_inverse=True)
     levels -= np.searchsorted(pairs, segments * len(ratings))  # from 0 in each segment
-    x, y = ((values - values.mean())[order] for values in (scores.astype(float), ratings))
+    x, y = scores.astype(float)[order], ratings.astype(float)[order]
     found = np.full((len(PARTS), len(weights), len(ends)), np.nan)
     _correlate(
         x, y, levels[order], ends, np.ascontiguousarray(weights[:, order], np.float32), found
@@ -32,18 +33,25 @@ def correlations(scores: Array, ratings: Array, segments: Array, weights: Array)
 
 def between(scores: Array, ratings: Array) -> Array:
     """The three correlations along the last axis of two small tables. NaN marks a missing item."""
-    signs = [
-        np.nan_to_num(np.sign((values[:, :, None] - values[:, None]).round(9)))
-        for values in (scores, ratings)
-    ]
-    centred = [
-        np.nan_to_num(v - np.nanmean(v, 1, keepdims=True)).round(9) for v in (scores, ratings)
-    ]
-    views = [s.sum(2) for s in signs], [s.reshape(len(s), -1) for s in signs], centred
+    signs = [_signs(values) for values in (scores, ratings)]
+    ranks, pairs = [s.sum(2) for s in signs], [s.reshape(len(s), -1) for s in signs]
+    scaled = [values / np.nanmax(np.abs(values), 1, keepdims=True) for values in (scores, ratings)]
+    centred = [np.nan_to_num(v - np.nanmean(v, 1, keepdims=True)) for v in scaled]
     with np.errstate(invalid="ignore"):
-        return np.array(
-            [(a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1)) for a, b in views]
+        found = np.array(
+            [
+                (a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1))
+                for a, b in (ranks, pairs, centred)
+            ]
         )
+    return np.where(np.isnan(found[0]), np.nan, found)
+
+
+def _signs(means: Array) -> Array:
+    """Which of each two is higher. Means that differ only by rounding are tied."""
+    first, second = means[:, :, None], means[:, None]
+    is_tied = np.isclose(first, second, rtol=1e-12, atol=0)
+    return np.where(is_tied, 0, np.nan_to_num(np.sign(first - second)))
 
 
 @_compiled
@@ -52,18 +60,18 @@ def _correlate(x: Any, y: Any, levels: Any, ends: Any, weights: Any, found: Any)
     for resample in range(len(weights)):
         w, start = weights[resample], 0
         for segment, end in enumerate(ends):
-            count, total, x_sum, y_sum = 0, 0.0, 0.0, 0.0
+            count, total = 0, 0.0
             for i in range(start, end):
                 count = max(count, levels[i] + 1)
                 at_level[levels[i]] += w[i]
-                total, x_sum, y_sum = total + w[i], x_sum + w[i] * x[i], y_sum + w[i] * y[i]
+                total += w[i]
             below, y_pairs, y_ranks = 0.0, 0.0, 0.0
             for level in range(count):
                 ranks[level] = below + (at_level[level] - total) / 2
                 y_pairs += below * at_level[level]
                 y_ranks += at_level[level] * ranks[level] ** 2
                 below += at_level[level]
-            seen = net = x_pairs = x_ranks = both_ranks = xx = yy = xy = 0.0
+            seen = net = x_pairs = x_ranks = both_ranks = 0.0
             first = start
             while first < end:  # a run of equal scores at a time
                 last, tied = first, 0.0
@@ -78,8 +86,6 @@ def _correlate(x: Any, y: Any, levels: Any, ends: Any, weights: Any, found: Any)
                         )
                         net += w[i] * (lower - (seen - not_higher))
                         both_ranks += w[i] * rank * ranks[levels[i]]
-                        dx, dy = x[i] - x_sum / total, y[i] - y_sum / total
-                        xx, yy, xy = xx + w[i] * dx * dx, yy + w[i] * dy * dy, xy + w[i] * dx * dy
                 for i in range(first, last):
                     _add(seen_tree, levels[i] + 1, count, w[i])
                 x_pairs, x_ranks = x_pairs + seen * tied, x_ranks + tied * rank**2
@@ -87,11 +93,35 @@ def _correlate(x: Any, y: Any, levels: Any, ends: Any, weights: Any, found: Any)
             if x_pairs and y_pairs:
                 found[0, resample, segment] = both_ranks / (x_ranks * y_ranks) ** 0.5
                 found[1, resample, segment] = net / (x_pairs * y_pairs) ** 0.5
-                found[2, resample, segment] = xy / (xx * yy) ** 0.5
+                found[2, resample, segment] = _pearson(x[start:end], y[start:end], w[start:end])
             found[3, resample, segment], found[4, resample, segment] = y_pairs, net
             for level in range(count):
                 at_level[level] = seen_tree[level + 1] = 0
             start = end
+
+
+@_compiled
+def _pearson(x: Any, y: Any, w: Any) -> float:
+    (x_unit, x_origin), (y_unit, y_origin) = _frame(x, w), _frame(y, w)
+    total = x_sum = y_sum = xx = yy = xy = 0.0
+    for i in range(len(w)):
+        if w[i]:
+            dx, dy = x[i] * x_unit - x_origin, y[i] * y_unit - y_origin
+            total, x_sum, y_sum = total + w[i], x_sum + w[i] * dx, y_sum + w[i] * dy
+            xx, yy, xy = xx + w[i] * dx * dx, yy + w[i] * dy * dy, xy + w[i] * dx * dy
+    spreads = (xx - x_sum**2 / total) * (yy - y_sum**2 / total)
+    return float((xy - x_sum * y_sum / total) / spreads**0.5)
+
+
+@_compiled
+def _frame(values: Any, w: Any) -> tuple[float, float]:
+    """A unit and an origin in which the values' squares neither overflow nor vanish."""
+    largest = any_value = 0.0
+    for i in range(len(w)):
+        if w[i]:
+            largest, any_value = max(largest, abs(values[i])), values[i]
+    unit = math.ldexp(1.0, -max(math.frexp(largest)[1], -1000))  # a power of two loses no digit
+    return unit, any_value * unit
 
 
 # A Fenwick tree, which holds how much weight has been seen at each level of rating.

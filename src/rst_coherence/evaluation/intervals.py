@@ -1,7 +1,8 @@
-"""The two 95% intervals, and tests between models."""
+"""The two 95% intervals of a metric."""
 
 import warnings
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,15 +10,29 @@ from scipy.special import stdtrit
 
 from rst_coherence.evaluation.answers import Answers
 from rst_coherence.evaluation.metrics import METRICS, Metric
-from rst_coherence.evaluation.ratings import Array, Ratings
+from rst_coherence.evaluation.ratings import Array, Ratings, varies_within
 from rst_coherence.evaluation.sample import Sample
 
 ALPHA = 0.05
 AVERAGE = "average"
+NO_WIDTH = 1e-5  # of an interval, as a share of its metric's span
 _MAX_WEIGHTS, _MIN_RESAMPLES = 20_000_000, 200
 # This many seeds show how a model's mean moves with the documents. Using fewer than all of them
 # can only widen an interval.
 _CLASS_SEEDS, _SCORE_SEEDS = 100, 8
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How many documents, or whole groups, a figure rests on, and their degrees of freedom."""
+
+    units: int
+    freedom: int
+
+    @property
+    def unseen(self) -> float:
+        """The share of units that could differ, though all of these agree (Clopper and Pearson)."""
+        return float(1 - (ALPHA / 2) ** (1 / self.units))
 
 
 @dataclass(frozen=True)
@@ -26,7 +41,10 @@ class Measured:
 
     metric: Metric
     by_seed: Array
+    shifts: Array  # how each resample of the documents moves the mean
     draws: Array
+    evidence: Evidence
+    span: float  # of the metric's possible values, or of the ratings if it has no bound
 
     @property
     def mean(self) -> float:
@@ -34,8 +52,12 @@ class Measured:
 
     @property
     def interval(self) -> tuple[float, float]:
-        margin, (low, high) = seed_margin(self.by_seed) or 0, percentile_interval(self.draws)
-        low, high = min(low, self.mean - margin), max(high, self.mean + margin)
+        mean, margin = self.mean, seed_margin(self.by_seed) or 0
+        low, high = percentile_interval(self.draws)
+        low, high = min(low, mean - margin), max(high, mean + margin)
+        if high - low <= NO_WIDTH * self.span:  # every resample agrees, which is not certainty
+            low = mean - self.evidence.unseen * (mean - self.metric.low)
+            high = mean + self.evidence.unseen * min(self.metric.high - mean, self.span)
         return max(low, self.metric.low), min(high, self.metric.high)
 
 
@@ -54,48 +76,53 @@ class Resampler:
     def __init__(self, ratings: Ratings, resamples: int, seed: int) -> None:
         self._ratings, self._resamples, self._seed = ratings, resamples, seed
         rng = np.random.default_rng(seed)
-        has_groups = ratings.groups is not None and np.ptp(ratings.groups) > 0
-        names = np.asarray(ratings.groups) if has_groups else np.arange(len(ratings))
-        _, first, unit_of = np.unique(names, return_index=True, return_inverse=True)
+        self._has_groups = ratings.groups is not None and np.ptp(ratings.groups) > 0
+        names = np.asarray(ratings.groups) if self._has_groups else np.arange(len(ratings))
+        _, first, self._unit_of = np.unique(names, return_index=True, return_inverse=True)
         drawn = min(resamples, max(_MIN_RESAMPLES, _MAX_WEIGHTS // len(ratings)))
         counts = np.empty((drawn, len(first)), np.float32)
         self.domains = list(dict.fromkeys(ratings.domains.tolist()))
         for domain in self.domains:
             if size := int((inside := ratings.domains[first] == domain).sum()):
-                for row in counts:
-                    row[inside] = np.bincount(rng.integers(size, size=size), minlength=size)
-        self._weights = counts[:, unit_of]
+                for resample in counts:
+                    resample[inside] = np.bincount(rng.integers(size, size=size), minlength=size)
+        self._weights = counts[:, self._unit_of]
         # With very many documents a metric is normal, so random blends stand in for more resamples.
         self._blends = rng.normal(0, drawn**-0.5, (resamples, drawn)) if drawn < resamples else None
-        # With few groups a bootstrap is too narrow, as a normal interval is beside Student's.
-        freedom = max(len(first) - len(self.domains), 1)
-        self._widening = np.sqrt(len(first) / rng.chisquare(freedom, resamples))
+        self._rng = rng
 
     def measure(self, answers: Answers, model: str, only: Iterable[str] = METRICS) -> Values:
         metrics = [METRICS[name] for name in only if METRICS[name].applies(self._ratings, answers)]
-        parts = {d: self._parts(answers, self._ratings.domains == d, metrics) for d in self.domains}
+        scopes = {domain: self._ratings.domains == domain for domain in self.domains}
+        parts = {domain: self._parts(answers, inside, metrics) for domain, inside in scopes.items()}
+        scopes[AVERAGE] = np.ones(len(self._ratings), bool)
         if len(parts) == 1:
             parts[AVERAGE] = parts[self.domains[0]]
         else:
             pooled = [metric for metric in metrics if not metric.of_classes]
-            average = self._parts(answers, np.ones(len(self._ratings), bool), pooled)
+            average = self._parts(answers, scopes[AVERAGE], pooled)
             for metric in metrics:
                 found = [part[metric] for part in parts.values() if metric in part]
                 if metric.of_classes and found:
                     seeds, shifts = zip(*found, strict=True)
                     average[metric] = np.mean(seeds, 0), np.nan_to_num(shifts).mean(0)
             parts[AVERAGE] = {metric: average[metric] for metric in metrics if metric in average}
-        return {
-            scope: {m.name: self._joined(m, *both, model) for m, both in part.items()}
-            for scope, part in parts.items()
-        }
+        values: Values = {}
+        for scope, part in parts.items():
+            evidence = {within: self._evidence(scopes[scope], within) for within in (False, True)}
+            values[scope] = {
+                metric.name: self._joined(metric, *both, evidence[metric.within_groups], model)
+                for metric, both in part.items()
+            }
+        return values
 
     def _parts(
-        self, answers: Answers, rows: Array, metrics: Sequence[Metric]
+        self, answers: Answers, inside: Array, metrics: Sequence[Metric]
     ) -> dict[Metric, tuple[Array, Array]]:
         """Each metric's value for each seed, and how each resample shifts their mean."""
-        ratings, answers, weights = self._ratings[rows], answers[:, rows], self._weights[:, rows]
+        ratings, answers = self._ratings[inside], answers[:, inside]
         whole = Sample(ratings, answers, np.ones((1, len(ratings))))
+        weights = self._weights[:, inside]
         resampled = {n: Sample(ratings, answers[:n], weights) for n in (_CLASS_SEEDS, _SCORE_SEEDS)}
         parts = {}
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -107,22 +134,39 @@ class Resampler:
                     parts[metric] = np.nan_to_num(by_seed), shifts
         return parts
 
-    def _joined(self, metric: Metric, by_seed: Array, shifts: Array, model: str) -> Measured:
+    def _evidence(self, inside: Array, within_groups: bool) -> Evidence:
+        varies = varies_within(self._ratings.scores[inside], self._unit_of[inside])
+        units = int(varies.sum()) if within_groups and self._has_groups else len(varies)
+        domains = len(np.unique(self._ratings.domains[inside]))
+        return Evidence(max(units, 1), max(units - domains, 1))
+
+    def _joined(
+        self, metric: Metric, by_seed: Array, shifts: Array, evidence: Evidence, model: str
+    ) -> Measured:
         if self._blends is not None:
             shifts = self._blends @ np.nan_to_num(shifts)
-        draws = by_seed.mean() + shifts * self._widening
+        # With few groups a bootstrap is too narrow, as a normal interval is beside Student's.
+        # A copy of the generator gives every model the same widening.
+        squares = deepcopy(self._rng).chisquare(evidence.freedom, self._resamples)
+        draws = by_seed.mean() + shifts * np.sqrt(evidence.units / squares)
         if len(by_seed) > 1:
             rng = np.random.default_rng([self._seed, *model.encode()])
-            error = by_seed.std(ddof=1) / len(by_seed) ** 0.5
-            draws += error * rng.standard_t(len(by_seed) - 1, self._resamples)
-        return Measured(metric, by_seed, draws)
+            draws += standard_error(by_seed) * rng.standard_t(len(by_seed) - 1, self._resamples)
+        span = metric.high - metric.low
+        if np.isinf(span):
+            span = float(np.ptp(self._ratings.scores))
+        return Measured(metric, by_seed, shifts, draws, evidence, span)
+
+
+def standard_error(values: Array) -> float:
+    return float(values.std(ddof=1) / len(values) ** 0.5)
 
 
 def seed_margin(values: Array) -> float | None:
     """Half the width of Student's interval for the mean over seeds; None with one seed."""
     if len(values) < 2:
         return None
-    return float(stdtrit(len(values) - 1, 1 - ALPHA / 2) * values.std(ddof=1) / len(values) ** 0.5)
+    return float(stdtrit(len(values) - 1, 1 - ALPHA / 2) * standard_error(values))
 
 
 def percentile_interval(draws: Array) -> tuple[float, float]:
@@ -130,16 +174,3 @@ def percentile_interval(draws: Array) -> tuple[float, float]:
     defined = draws[np.isfinite(draws)]
     low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2]) if defined.size else (0, 0)
     return float(low), float(high)
-
-
-def p_value(differences: Array) -> float:
-    """Two-sided. A difference within rounding of zero counts against both directions."""
-    differences = differences[np.isfinite(differences)]
-    rarer = min((differences <= 2e-5).sum(), (differences >= -2e-5).sum())
-    return float(min(1, 2 * (rarer + 1) / (len(differences) + 1)))
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values, kind="stable")
-    stepped = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    return list(np.maximum.accumulate(stepped).clip(max=1)[np.argsort(order)].tolist())

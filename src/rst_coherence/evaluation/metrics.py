@@ -35,6 +35,8 @@ class Metric:
     needs: Callable[[Ratings, Answers], bool] = lambda ratings, answers: True
     table: str | None = None  # the name of its own table by domain, if it has one
     for_dvc: bool = False  # whether it goes in results/metrics.json
+    within_groups: bool = False  # so that a group whose ratings are all equal tells it nothing
+    skips_constant: bool = False  # a published convention, which rewards ties
 
     def applies(self, ratings: Ratings, answers: Answers) -> bool:
         given = answers.classes if self.of_classes else answers.scores
@@ -73,10 +75,15 @@ def _neutral_recall(sample: Sample) -> Array:
 
 
 def _rating_kappa(sample: Sample) -> Array:
-    true, given = sample.rating_classes
+    """Weighted kappa's sums over a table of counts come to these means."""
+    scale = sample.ratings.scale
+    middle, span = sample.ratings.scores.mean(), scale.high - scale.low
+    true, given = (
+        (scale.nearest(values) - middle) / span for values in (sample.ratings.scores, sample.scores)
+    )
     by_chance = sample.mean(true**2) + sample.mean(given**2)
     by_chance -= 2 * sample.mean(true) * sample.mean(given)
-    return np.where(by_chance > 1e-6, 1 - sample.mean((true - given) ** 2) / by_chance, np.nan)
+    return np.where(by_chance > 1e-9, 1 - sample.mean((true - given) ** 2) / by_chance, np.nan)
 
 
 def _pair_accuracy(sample: Sample) -> Array:
@@ -99,18 +106,23 @@ _LEVELS: dict[str, Callable[[Ratings, Answers], bool]] = {
     "pooled": lambda ratings, answers: True,
     "by_group": lambda ratings, answers: ratings.groups is not None,
     "within_system": lambda ratings, answers: ratings.systems is not None,
+    "by_group_skipping_constant": lambda ratings, answers: ratings.groups is not None,
+    "within_system_skipping_constant": lambda ratings, answers: ratings.systems is not None,
     "between_systems": _has_systems,
 }
 
 
 def _correlation(kind: str, level: str) -> Metric:
     name, parts = kind if level == "pooled" else f"{kind}_{level}", attrgetter(level)
+    skips_constant = level.endswith("skipping_constant")
     return Metric(
         name,
-        name.replace("_", " ").capitalize(),
+        name.replace("_skipping", ", skipping").replace("_", " ").capitalize(),
         lambda sample: parts(sample)[PARTS.index(kind)],
         needs=_LEVELS[level],
-        for_dvc=kind == "spearman",
+        for_dvc=kind == "spearman" and not skips_constant,
+        within_groups=level.startswith("by_group"),
+        skips_constant=skips_constant,
     )
 
 
@@ -132,7 +144,7 @@ METRICS = {
         _of_classes("kappa", "quadratic weighted kappa", _class_kappa, low=-100, table="kappa"),
         _of_classes("neutral_recall", "neutral recall", _neutral_recall),
         *(_correlation(kind, level) for kind in PARTS[:3] for level in _LEVELS),
-        Metric("pair_accuracy", "pair accuracy", _pair_accuracy, low=0),
+        Metric("pair_accuracy", "pair accuracy", _pair_accuracy, low=0, within_groups=True),
         Metric("qwk", "quadratic weighted kappa of ratings", _rating_kappa, needs=_is_on_scale),
         Metric(
             "mae",

@@ -10,6 +10,7 @@ from rst_coherence.corpus.general import merge_raters, read_entries
 from rst_coherence.corpus.raters import agreement
 from rst_coherence.corpus.rows import MissingColumnError, Row, read_rows
 from rst_coherence.corpus.scale import assign_classes
+from rst_coherence.corpus.separators import check_separators
 from rst_coherence.corpus.settings import TableSettings
 from rst_coherence.corpus.table import CorpusAbout
 from rst_coherence.errors import InputError
@@ -48,7 +49,8 @@ class RatedTable:
     @property
     def ratings(self) -> Ratings:
         names = ("id", "label", "score", "group", "system", "text")
-        return Ratings.of({name: [getattr(e, name) for e in self.entries] for name in names})
+        columns = {name: [getattr(entry, name) for entry in self.entries] for name in names}
+        return Ratings.of(columns).on_scale_of(self.about)
 
 
 def read_rated(path: Path, choices: TableChoices) -> RatedTable:
@@ -112,6 +114,7 @@ def _pairs(rows: Sequence[Row], predictions: Sequence[str], problems: Problems) 
     for name in predictions:
         if not all(f"{name}_{side}" in rows[0] for side in _SIDES):
             raise InputError(f"For pairs, {name} needs the columns {name}_better and {name}_worse.")
+        check_separators(rows, [f"{name}_{side}" for side in _SIDES], problems)
     for number, row in enumerate(rows, 1):
         for side, label in zip(_SIDES, (3, 1), strict=True):
             entry = Entry(row.place, side, "all", "test", label, None, row[side], str(number))

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rst_coherence.corpus.document_table import DOCUMENTS
+from rst_coherence.corpus.raters import RatersScale
 from rst_coherence.corpus.rating_fields import RATING_FIELDS
+from rst_coherence.corpus.table import CorpusAbout
 from rst_coherence.models.learner import Rows, Training
 
 Array = NDArray[Any]
@@ -28,6 +30,8 @@ class Ratings:
     words: Array
     groups: Array | None = None
     systems: Array | None = None
+    system_names: tuple[str, ...] = ()  # by their numbers
+    known_scale: RatersScale | None = None
 
     @classmethod
     def of(cls, columns: Mapping[str, Sequence[Any]]) -> "Ratings":
@@ -40,6 +44,7 @@ class Ratings:
         scores = np.array(column("score"), float)
         texts = [" ".join(text.split()) for text in column("text", "")]
         groups, systems = column("group"), column("system")
+        systems = [name or "?" for name in systems] if any(systems) else []
         return cls(
             ids=np.array(column("id", "")),
             domains=np.array(column("domain", "all")),
@@ -49,23 +54,46 @@ class Ratings:
             units=_linked(_numbered(texts), _numbered(groups)),
             words=np.array([len(text.split()) for text in texts]),
             groups=_numbered(groups) if any(groups) else None,
-            systems=_numbered([name or "?" for name in systems]) if any(systems) else None,
+            systems=_numbered(systems) if systems else None,
+            system_names=tuple(dict.fromkeys(systems)),
         )
 
     @classmethod
     def read(cls, trees: Path) -> "Ratings":
         return cls.of(DOCUMENTS.read(trees, [*dict(RATING_FIELDS), "text"]).to_pydict())
 
-    def __getitem__(self, rows: Array) -> "Ratings":
+    @property
+    def scale(self) -> RatersScale:
+        return self.known_scale or RatersScale.of(self.scores)
+
+    def on_scale_of(self, corpus: CorpusAbout) -> "Ratings":
+        """Fixes the scale for every part of these: that of single raters, if they are known."""
+        scale = corpus.agreement.scale if corpus.agreement else None
+        # A corpus that was joined to theirs may lie outside it.
+        if not scale or self.scores.min() < scale.low or self.scores.max() > scale.high:
+            scale = self.scale
+        return replace(self, known_scale=scale)
+
+    def __getitem__(self, indices: Array) -> "Ratings":
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{k: value[rows] for k, value in values.items() if value is not None})
+        taken: dict[str, Any] = {
+            name: value[indices] for name, value in values.items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **taken)
 
     def __len__(self) -> int:
         return len(self.labels)
 
-    def training(self, rows: Rows, dev: Rows | None = None) -> Training:
+    def training(self, indices: Rows, dev: Rows | None = None) -> Training:
         choosing = self.training(dev) if dev is not None and len(dev) else None
-        return Training(rows, self.labels[rows], self.scores[rows], self.units[rows], choosing)
+        part = self[indices]
+        return Training(indices, part.labels, part.scores, part.units, choosing)
+
+
+def varies_within(values: Array, segments: Array) -> Array:
+    """For each segment that occurs, in order, whether its values differ."""
+    _, first, segment_of = np.unique(segments, return_index=True, return_inverse=True)
+    return np.bincount(segment_of, values != values[first][segment_of]) > 0
 
 
 def _numbered(names: Sequence[str | None]) -> Array:
@@ -75,7 +103,7 @@ def _numbered(names: Sequence[str | None]) -> Array:
 
 
 def _linked(first: Array, second: Array) -> Array:
-    """The same number for rows that are joined by any chain of equal numbers in either."""
+    """The same number for documents that are joined by any chain of equal numbers in either."""
     units = np.arange(len(first))
     while True:
         before = units

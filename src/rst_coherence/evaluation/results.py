@@ -6,15 +6,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from rst_coherence.corpus.raters import RatersScale
 from rst_coherence.corpus.table import CorpusAbout
 from rst_coherence.errors import InputError
 from rst_coherence.models.settings import Variant
 
-VERSION = 2
+VERSION = 3
 
 
 class Estimate(BaseModel):
-    """`interval` is over seeds and documents. `best` says that it beats every other row."""
+    """`interval` is over seeds and documents. `best`: it beats every rival and reference."""
 
     mean: float
     seed_margin: float | None
@@ -48,13 +49,18 @@ class RowResult(BaseModel):
     one_class_seeds: int = 0
     seed_quantiles: list[float] = []
     transfer: dict[str, dict[str, Estimate]] = {}  # by what it was trained on, then by domain
+    is_constant: bool = False  # it gives every text one score
+    is_on_scale: bool = True
+    # Where the ratings vary and its scores do not, as means over seeds.
+    constant_groups: float = 0
+    constant_systems: float = 0
 
     def cell(self, metric: str, domain: str = "average") -> Estimate | None:
         return (self.cells or {}).get(domain, {}).get(metric)
 
 
 class Comparison(BaseModel):
-    """`effect` is the first row's mean less the second's. `p` is None with no test."""
+    """`effect` is the first variant's mean less the second's. `p` is None with no test."""
 
     group: str
     question: str
@@ -70,8 +76,16 @@ class Comparison(BaseModel):
     is_about_trees: bool = False
 
 
+class SystemMeans(BaseModel):
+    """Of the texts that one system wrote. `scores` is by variant."""
+
+    texts: int
+    rating: float
+    scores: dict[str, float]
+
+
 class Inputs(BaseModel):
-    """What made the results. A source that no row used is None."""
+    """What made the results. A source that no variant used is None."""
 
     corpus: CorpusAbout
     parser: dict[str, str] | None = None
@@ -81,7 +95,11 @@ class Inputs(BaseModel):
 
 
 class Study(BaseModel):
-    """`references` are what length alone and the system alone would score."""
+    """`references` are what length alone and the system alone would score.
+
+    In `against_references`, `second` names a reference. Versions 1 and 2 lack those tests, the
+    systems and the scale.
+    """
 
     version: int = VERSION
     domains: dict[str, int]
@@ -92,6 +110,9 @@ class Study(BaseModel):
     rows: dict[str, RowResult]
     references: dict[str, RowResult] = {}
     comparisons: list[Comparison]
+    against_references: list[Comparison] = []
+    systems: dict[str, SystemMeans] = {}
+    scale: RatersScale | None = None
     evaluation: str = "test"
     inputs: Inputs
 

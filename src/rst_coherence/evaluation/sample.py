@@ -1,4 +1,4 @@
-"""One row's answers on resampled documents, with the work that several metrics share."""
+"""One variant's answers on resampled documents, with the work that several metrics share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from rst_coherence.corpus.scale import terciles
 from rst_coherence.evaluation.answers import Answers
 from rst_coherence.evaluation.confusion import by_class, confusions
-from rst_coherence.evaluation.correlation import between, correlations
+from rst_coherence.evaluation.correlation import PARTS, between, correlations
 from rst_coherence.evaluation.ratings import Array, Ratings
 
-_MAX_CLASSES, _RESAMPLES_PER_BLOCK = 10, 50
+_RESAMPLES_PER_BLOCK = 50
 
 
 @dataclass(frozen=True)
@@ -38,62 +37,73 @@ class Sample:
         is_lost = is_present & (self.counts.sum(1) == 0)
         return {name: np.where(is_lost, np.nan, v) for name, v in by_class(self.counts).items()}
 
-    @cached_property
-    def rating_classes(self) -> tuple[Array, Array]:
-        """Ratings and scores as the ratings' own classes if they are few, or else as terciles."""
-        levels = np.unique(self.ratings.scores)
-        if len(levels) > _MAX_CLASSES:
-            levels = np.append(levels, levels[-1])
-            above = np.searchsorted(levels[:-1], terciles(self.ratings.scores.tolist()), "right")
-            cuts = (levels[above - 1] + levels[above]) / 2
-        else:
-            cuts = (levels[:-1] + levels[1:]) / 2
-        return np.searchsorted(cuts, self.ratings.scores), np.searchsorted(cuts, self.scores)
-
     def mean(self, values: Array) -> Array:
         """Of values for each document, or for each seed and document."""
-        totals = self.weights @ np.atleast_2d(values).T.astype(self.weights.dtype)
-        return np.asarray(totals / self.weights.sum(1, keepdims=True))
+        size = float(np.abs(values).max()) or 1  # the weights' single precision could overflow
+        totals = self.weights @ np.atleast_2d(values / size).T.astype(self.weights.dtype)
+        return np.asarray(totals / self.weights.sum(1, keepdims=True), float) * size
 
     @cached_property
     def pooled(self) -> Array:
         everything = np.zeros(len(self.ratings), int)
         return self._each_seed(lambda x: self._within(x, everything, self.weights)[..., 0])
 
-    @cached_property
+    @property
     def by_group(self) -> Array:
+        return self._by_group[0]
+
+    @property
+    def by_group_skipping_constant(self) -> Array:
+        return self._by_group[1]
+
+    @property
+    def within_system(self) -> Array:
+        return self._within_system[0]
+
+    @property
+    def within_system_skipping_constant(self) -> Array:
+        return self._within_system[1]
+
+    @cached_property
+    def _by_group(self) -> Array:
         """Means over the groups that have a value. A group is resampled whole."""
         _, first, groups = np.unique(
             np.asarray(self.ratings.groups), return_index=True, return_inverse=True
         )
+        if len(first) == 1:  # then it is the texts that are resampled
+            return self._means_within(groups)
         once, weights = np.ones((1, len(groups))), self.weights[:, first].T
 
         def means(scores: Array) -> Array:
-            values = self._within(scores, groups, once)[:, 0]
+            values = _both_conventions(self._within(scores, groups, once)[:, 0])
             return np.asarray(np.nan_to_num(values) @ weights / (np.isfinite(values) @ weights))
 
         return self._each_seed(means)
 
     @cached_property
-    def within_system(self) -> Array:
+    def _within_system(self) -> Array:
+        return self._means_within(self._systems)
+
+    def _means_within(self, segments: Array) -> Array:
         def means(scores: Array) -> Array:
-            values = self._within(scores, self._systems, self.weights)
-            return np.asarray(np.nansum(values, 2) / np.isfinite(values).sum(2))
+            values = _both_conventions(self._within(scores, segments, self.weights))
+            return np.asarray(np.nansum(values, -1) / np.isfinite(values).sum(-1))
 
         return self._each_seed(means)
 
     @cached_property
     def between_systems(self) -> Array:
-        def system_means(values: Array) -> Array:
-            members = [self._systems == system for system in range(self._systems.max() + 1)]
-            weights = [self.weights[:, rows].astype(float) for rows in members]
-            means = [w @ values[rows] / w.sum(1) for w, rows in zip(weights, members, strict=True)]
-            return np.stack(means, 1)
+        members = [self._systems == system for system in range(self._systems.max() + 1)]
 
-        ratings, starts = (
-            system_means(self.ratings.scores),
-            range(0, len(self.weights), _RESAMPLES_PER_BLOCK),
-        )
+        def system_mean(values: Array, is_member: Array) -> Array:
+            weights = self.weights[:, is_member].astype(float)
+            return np.asarray(weights @ values[is_member] / weights.sum(1))
+
+        def system_means(values: Array) -> Array:
+            return np.stack([system_mean(values, is_member) for is_member in members], 1)
+
+        ratings = system_means(self.ratings.scores)
+        starts = range(0, len(self.weights), _RESAMPLES_PER_BLOCK)
 
         def correlate(scores: Array) -> Array:
             means = system_means(scores)
@@ -111,3 +121,9 @@ class Sample:
 
     def _each_seed(self, compute: Callable[[Array], Array]) -> Array:
         return np.stack([compute(scores) for scores in self.scores], -1)
+
+
+def _both_conventions(parts: Array) -> Array:
+    """Where ratings vary and scores do not: first with a correlation of 0, then with none."""
+    ratings_vary = parts[PARTS.index("ranked_pairs")] > 0
+    return np.stack([np.where(ratings_vary, np.nan_to_num(parts), parts), parts])

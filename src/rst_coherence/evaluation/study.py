@@ -1,13 +1,19 @@
-"""From rows' answers to their results."""
+"""From variants' answers to their results."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from rst_coherence.corpus.scale import tidy_mean
 from rst_coherence.evaluation.answers import Answers, Runs
-from rst_coherence.evaluation.comparisons import asked_pairs, compare, ranked_pairs
+from rst_coherence.evaluation.comparisons import (
+    against_references,
+    asked_pairs,
+    compare,
+    ranked_pairs,
+)
 from rst_coherence.evaluation.confusion import by_class, confusions
 from rst_coherence.evaluation.intervals import (
     ALPHA,
@@ -15,13 +21,20 @@ from rst_coherence.evaluation.intervals import (
     Measured,
     Resampler,
     Values,
-    p_value,
     seed_margin,
 )
 from rst_coherence.evaluation.metrics import METRICS
-from rst_coherence.evaluation.ratings import Array, Ratings
-from rst_coherence.evaluation.results import ClassResults, Estimate, Inputs, RowResult, Study
+from rst_coherence.evaluation.ratings import Array, Ratings, varies_within
+from rst_coherence.evaluation.results import (
+    ClassResults,
+    Estimate,
+    Inputs,
+    RowResult,
+    Study,
+    SystemMeans,
+)
 from rst_coherence.evaluation.settings import StatisticsSettings
+from rst_coherence.evaluation.significance import difference
 
 _RARELY = 0.05  # a class predicted less often than this share of its documents is as good as unused
 
@@ -34,28 +47,32 @@ def summarise(
     lead: str,
     metrics: Iterable[str] = METRICS,
 ) -> Study:
-    """`ratings` are the evaluated documents'. A row whose every seed diverged has no figures."""
-    runs = _with_distinct_titles(runs)
-    usable = {name: row for name, row in runs.items() if row.answers.seeds}
+    """`ratings` are the evaluated documents'. A variant whose seeds all diverged has no figures."""
+    runs, references = _with_distinct_titles(runs), _references(ratings)
+    usable = {name: own for name, own in runs.items() if own.answers.seeds}
     resampler = Resampler(ratings, settings.resamples, settings.seed)
-    values = {name: resampler.measure(row.answers, name, metrics) for name, row in usable.items()}
+    values, reference_values = (
+        {name: resampler.measure(own.answers, name, metrics) for name, own in chosen.items()}
+        for chosen in (usable, references)
+    )
+    rivals = [(own, values[name]) for name, own in usable.items()]
+    rivals += [(own, reference_values[name]) for name, own in references.items()]
     transfer_metric = lead if METRICS[lead].of_classes else "spearman"
-    rows = {name: _described(row) for name, row in runs.items()}
-    for name, row in usable.items():
-        rows[name].cells = _cells(name, usable, values)
+    results = {name: _described(own) for name, own in runs.items()}
+    for name, own in usable.items():
+        result = results[name]
+        result.cells = _cells(values[name], rivals)
         if measured := values[name][AVERAGE].get(lead):
-            rows[name].seed_quantiles = np.quantile(measured.by_seed, np.linspace(0, 1, 5)).tolist()
-        if row.answers.classes is not None:
-            _diagnose(rows[name], ratings, row.answers.classes)
-        for source, answers in row.transfer.items():
+            result.seed_quantiles = np.quantile(measured.by_seed, np.linspace(0, 1, 5)).tolist()
+        if own.answers.classes is not None:
+            _diagnose(result, ratings, own.answers.classes)
+        if own.answers.scores is not None:
+            _count_constants(result, ratings, own.answers.scores)
+        for source, answers in own.transfer.items():
             found = resampler.measure(answers, name, [transfer_metric])
             cells = {d: found[d].get(transfer_metric) for d in resampler.domains}
-            rows[name].transfer[source] = {d: _estimate(cell) for d, cell in cells.items() if cell}
-    references = {}
-    for name, row in _references(ratings).items():
-        its_own = {name: resampler.measure(row.answers, name, metrics)}
-        references[name] = RowResult(title=row.title, cells=_cells(name, {name: row}, its_own))
-    is_a_study = any(row.variant for row in runs.values())
+            result.transfer[source] = {d: _estimate(cell) for d, cell in cells.items() if cell}
+    is_a_study = any(own.variant for own in runs.values())
     pairs = [*asked_pairs(usable, lead), *ranked_pairs(values, every_pair=not is_a_study)]
     return Study(
         domains=dict(sorted(Counter(ratings.domains.tolist()).items())),
@@ -63,9 +80,15 @@ def summarise(
         resamples=settings.resamples,
         lead=lead,
         transfer_metric=transfer_metric,
-        rows=rows,
-        references=references,
+        rows=results,
+        references={
+            name: RowResult(title=own.title, cells=_cells(reference_values[name], []))
+            for name, own in references.items()
+        },
         comparisons=compare(pairs, usable, values),
+        against_references=against_references(usable, values, references, reference_values, lead),
+        systems=_system_means(ratings, usable),
+        scale=ratings.scale,
         inputs=inputs,
     )
 
@@ -76,27 +99,45 @@ def _references(ratings: Ratings) -> dict[str, Runs]:
         answers = Answers(scores=ratings.words[None].astype(float), is_on_scale=False)
         references["length"] = Runs("Length alone", answers)
     if ratings.systems is not None:
-        counts = np.bincount(ratings.systems).clip(1)
-        means = (np.bincount(ratings.systems, ratings.scores) / counts).round(12)
-        references["system"] = Runs(
-            "The system alone", Answers(scores=means[ratings.systems][None])
-        )
+        means = np.empty(len(ratings))
+        for is_its in _texts_by_system(ratings).values():
+            means[is_its] = tidy_mean(ratings.scores[is_its].tolist())
+        references["system"] = Runs("The system alone", Answers(scores=means[None]))
     return references
 
 
-def _with_distinct_titles(runs: Mapping[str, Runs]) -> dict[str, Runs]:
-    uses = Counter(row.title for row in runs.values())
+def _texts_by_system(ratings: Ratings) -> dict[str, Array]:
+    if ratings.systems is None:
+        return {}
+    return {ratings.system_names[n]: ratings.systems == n for n in np.unique(ratings.systems)}
+
+
+def _system_means(ratings: Ratings, runs: Mapping[str, Runs]) -> dict[str, SystemMeans]:
+    scores = {name: r.answers.scores for name, r in runs.items() if r.answers.scores is not None}
     return {
-        name: row if uses[row.title] == 1 else replace(row, title=f"{row.title} [{name}]")
-        for name, row in runs.items()
+        system: SystemMeans(
+            texts=is_its.sum(),
+            rating=ratings.scores[is_its].mean(),
+            scores={name: given[:, is_its].mean(dtype=float) for name, given in scores.items()},
+        )
+        for system, is_its in _texts_by_system(ratings).items()
     }
 
 
-def _described(row: Runs) -> RowResult:
-    result = RowResult(title=row.title, seeds=row.answers.seeds, is_settled=row.is_settled)
-    if row.about:
-        result.variant, result.diverged_seeds = row.about.variant, row.about.diverged_seeds
-        result.parameters, result.device = row.about.parameters, row.about.device
+def _with_distinct_titles(runs: Mapping[str, Runs]) -> dict[str, Runs]:
+    uses = Counter(own.title for own in runs.values())
+    return {
+        name: own if uses[own.title] == 1 else replace(own, title=f"{own.title} [{name}]")
+        for name, own in runs.items()
+    }
+
+
+def _described(runs: Runs) -> RowResult:
+    result = RowResult(title=runs.title, seeds=runs.answers.seeds, is_settled=runs.is_settled)
+    result.is_on_scale = runs.answers.is_on_scale
+    if about := runs.about:
+        result.variant, result.diverged_seeds = about.variant, about.diverged_seeds
+        result.parameters, result.device = about.parameters, about.device
     return result
 
 
@@ -107,33 +148,44 @@ def _estimate(measured: Measured, is_best: bool = False) -> Estimate:
     )
 
 
-def _cells(
-    name: str, runs: Mapping[str, Runs], values: Mapping[str, Values]
-) -> dict[str, dict[str, Estimate]]:
+def _cells(values: Values, rivals: Sequence[tuple[Runs, Values]]) -> dict[str, dict[str, Estimate]]:
+    """`rivals` includes the variant itself."""
+
     def is_best(scope: str, own: Measured) -> bool:
         metric = own.metric
-        rivals = {n: v[scope][metric.name] for n, v in values.items() if metric.name in v[scope]}
-        if len(rivals) < 2 or not all(runs[rival].is_settled for rival in rivals):
+        found = [(runs, v[scope][metric.name]) for runs, v in rivals if metric.name in v[scope]]
+        if len(found) < 2 or not all(runs.is_settled for runs, _ in found):
             return False
         return all(
-            metric.lead(own.mean - rival.mean) > 0 and p_value(own.draws - rival.draws) < ALPHA
-            for rival in rivals.values()
+            metric.lead(own.mean - rival.mean) > 0 and difference(own, rival).p < ALPHA
+            for _, rival in found
             if rival is not own
         )
 
     return {
         scope: {metric: _estimate(own, is_best(scope, own)) for metric, own in measured.items()}
-        for scope, measured in values[name].items()
+        for scope, measured in values.items()
     }
 
 
-def _diagnose(result: RowResult, ratings: Ratings, classes: Array) -> None:
-    def counts(rows: Array) -> Array:
-        once = np.ones((1, rows.sum()))
-        return confusions(ratings.labels[rows], classes[:, rows], once)[:, :, 0]
+def _count_constants(result: RowResult, ratings: Ratings, scores: Array) -> None:
+    def count(segments: Array | None) -> float:
+        if segments is None:
+            return 0
+        ratings_vary = varies_within(ratings.scores, segments)
+        return float(np.mean([(ratings_vary & ~varies_within(s, segments)).sum() for s in scores]))
 
-    def scores(rows: Array) -> ClassResults:
-        means = {name: value.mean(1).tolist() for name, value in by_class(counts(rows)).items()}
+    result.is_constant = bool((scores == scores[:, :1]).all())
+    result.constant_groups, result.constant_systems = count(ratings.groups), count(ratings.systems)
+
+
+def _diagnose(result: RowResult, ratings: Ratings, classes: Array) -> None:
+    def counts(inside: Array) -> Array:
+        once = np.ones((1, inside.sum()))
+        return confusions(ratings.labels[inside], classes[:, inside], once)[:, :, 0]
+
+    def scores(inside: Array) -> ClassResults:
+        means = {name: value.mean(1).tolist() for name, value in by_class(counts(inside)).items()}
         return ClassResults(**means)
 
     everything = np.ones(len(ratings), bool)

@@ -6,10 +6,11 @@ from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
 from rst_coherence.report.wording import best_first, listed, number
+from rst_coherence.report.yardsticks import against_references, raters_levels, unbeaten_references
 
 
 def answer(study: Study) -> list[str]:
-    return [*_best(study), *_trees(study), *_yardsticks(study)]
+    return [*_best(study), *_trees(study), *against_references(study), *raters_levels(study)]
 
 
 def against_best(study: Study) -> dict[str, Comparison]:
@@ -39,11 +40,11 @@ def _best(study: Study) -> Iterator[str]:
         text += f" These data cannot tell it from {listed(tied, 'or')}."
     if beaten := sum(result.significant for result in results):
         others = (
-            "every other row"
+            "every other model"
             if beaten == len(results)
-            else f"{beaten} of the {len(results)} other rows"
+            else f"{beaten} of the {len(results)} other models"
         )
-        text += f" It is significantly better than {others}."
+        text += f" It is significantly better than {others}{unbeaten_references(study)}."
     if untested:
         text += f" With one seed, there is no verdict against {listed(untested, 'or')}."
     yield text
@@ -67,19 +68,3 @@ def _trees(study: Study) -> Iterator[str]:
         if not result.significant and min(result.interval) * max(result.interval) > 0:
             doubt += ", before allowing for the number of comparisons"
         yield f"The tree {verdict} in {pair}: {effect} ({doubt})."
-
-
-def _yardsticks(study: Study) -> Iterator[str]:
-    metric, parts = METRICS[study.lead], []
-    for row in study.references.values():
-        if cell := row.cell(study.lead):
-            parts.append(f"{row.title.lower()} would score {number(cell.mean, metric)}")
-    if parts:
-        yield f"For scale, {listed(parts)}."
-    agreement = study.inputs.corpus.agreement
-    if agreement and agreement.alpha is not None:
-        yield (
-            f"The raters agree with Krippendorff's alpha {agreement.alpha:.2f}, and one against "
-            f"the rest has Spearman {agreement.one_against_rest:.2f}. Read the models against "
-            "that ceiling."
-        )

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from rst_coherence.evaluation.results import RowResult
+from rst_coherence.errors import printable
+from rst_coherence.evaluation.results import Comparison, RowResult
 from rst_coherence.report.answer import answer
 from rst_coherence.report.page import write_report
 from rst_coherence.report.provenance import provenance
@@ -29,10 +30,12 @@ def as_dictionary(measured: Measured) -> dict[str, Any]:
                 for name, row in study.rows.items()
             },
             "references": {name: _means(row, metrics) for name, row in study.references.items()},
-            "comparisons": [
-                result.model_dump(exclude={"group", "question", "is_about_trees"})
-                for result in study.comparisons
-            ],
+            "comparisons": _tests(study.comparisons),
+            "against_references": _tests(study.against_references),
+            "systems": {name: means.model_dump() for name, means in study.systems.items()},
+            "constant_groups": {name: int(r.constant_groups) for name, r in study.rows.items()},
+            "scale": study.scale and study.scale.model_dump(),
+            "notes": [*cautions(study), *measured.notes],
             "agreement": agreement and agreement.model_dump(),
             "leading_metric": study.lead,
             "texts": sum(study.domains.values()),
@@ -50,13 +53,13 @@ def print_measured(measured: Measured) -> None:
                 _print_table(table)
         for table in comparison_tables(study):
             for _, effect, interval, _, corrected, verdict in table.rows:
-                print(f"{verdict.text} ({effect.text} {interval.text}, Holm p {corrected.text})")
-        print("", *answer(study), *cautions(study), sep="\n")
+                _say(f"{verdict.text} ({effect.text} {interval.text}, Holm p {corrected.text})")
+        _say("", *answer(study), *cautions(study))
     if measured.probes:
         _print_table(table := probe_table(measured.probes))
         print(table.caption)
     for note in measured.notes:
-        print(f"Note: {note}")
+        _say(f"Note: {note}")
 
 
 def write_measured(folder: Path, measured: Measured) -> Path:
@@ -68,8 +71,18 @@ def write_measured(folder: Path, measured: Measured) -> Path:
     return folder / "report.html"
 
 
+def _say(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n")
+
+
 def _print_table(table: Table) -> None:
     print_rows(table.title, [table.header, *([cell.plain() for cell in row] for row in table.rows)])
+
+
+def _tests(comparisons: list[Comparison]) -> list[dict[str, Any]]:
+    return [
+        test.model_dump(exclude={"group", "question", "is_about_trees"}) for test in comparisons
+    ]
 
 
 def _cells(row: RowResult) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from rst_coherence.corpus.document import LABEL_NAMES
-from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST
+from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST, REFERENCES
 from rst_coherence.evaluation.metrics import METRICS, Metric
 from rst_coherence.evaluation.probes import CONTROLS, PROBES, ProbeResult
 from rst_coherence.evaluation.results import Estimate, RowResult, Study
@@ -12,7 +12,8 @@ from rst_coherence.models.family import family_of
 from rst_coherence.models.settings import FLAGS
 from rst_coherence.report.published import is_gcdc, published_figure
 from rst_coherence.report.table import Cell, Table
-from rst_coherence.report.wording import best_first, bracketed, number
+from rst_coherence.report.wording import best_first, bracketed, number, p_in_words
+from rst_coherence.report.yardsticks import kappa_scale, system_table
 
 _MARKS = {mark: flag for flag, mark in FLAGS.items() if mark}
 _PAPERS_TITLES = {"table1_accuracy": "Table 1. ", "table2_f1_weighted": "Table 2. "}
@@ -22,6 +23,7 @@ _GROUPS = {
     "losses": "The losses and the neutral class",
     BEST: "The best row against each other",
     ALL_PAIRS: "Every pair",
+    REFERENCES: "Against length alone and the system alone",
 }
 _INTERVALS = (
     "Brackets hold the 95% interval over seeds and documents; ± is that over seeds alone. "
@@ -94,20 +96,25 @@ def score_tables(study: Study) -> Iterator[Table]:
     """Metrics of continuous scores: a table for each correlation, and one for the rest."""
     rows = [row for _, row in best_first(study, METRICS[study.lead])] + [*study.references.values()]
     rest = [m for m in METRICS.values() if not m.table and any(row.cell(m.name) for row in rows)]
+    if not any(row.constant_groups or row.constant_systems for row in rows):
+        rest = [metric for metric in rest if not metric.skips_constant]
     rest.sort(key=lambda metric: metric.name != study.lead)
-    caption = "Brackets hold the 95% interval. Bold is significantly better than every other model."
+    caption = "Brackets hold the 95% interval. Bold is significantly better than every other row."
     if "system" in study.references:
         caption += " The system alone gives each text its system's mean rating among these texts."
     for name, (title, prefix) in {**_SCORE_TABLES, "other_metrics": ("Other metrics", "")}.items():
         metrics = [metric for metric in rest if metric.name.startswith(prefix)]
         rest = [metric for metric in rest if metric not in metrics]
         headings = [m.title[len(prefix) :].strip().capitalize() or "Pooled" for m in metrics]
-        table = Table(name, title, caption, ["Model", *headings])
+        scale = kappa_scale(study) if METRICS["qwk"] in metrics else ""
+        table = Table(name, title, caption + scale, ["Model", *headings])
         for row in rows:
-            if any(row.cell(metric.name) for metric in metrics):
+            if any(row.cell(metric.name) or row.is_constant for metric in metrics):
                 table.add(row.title, *(_cell(row.cell(m.name), m) for m in metrics))
         if table.rows:
             yield table
+    if study.systems:
+        yield system_table(study)
 
 
 def domain_table(study: Study) -> Table:
@@ -148,7 +155,7 @@ def comparison_tables(study: Study) -> Iterator[Table]:
         table = Table(
             name, _GROUPS.get(group, group), caption, header, text_columns=(0, 5), layout="cards"
         )
-        for result in study.comparisons:
+        for result in (*study.comparisons, *study.against_references):
             metric = METRICS[result.metric]
             if result.group == group and (
                 group not in (BEST, ALL_PAIRS) or metric.name == study.lead
@@ -157,7 +164,7 @@ def comparison_tables(study: Study) -> Iterator[Table]:
                     result.question,
                     Cell(f"{result.effect:+.{max(2, metric.digits)}f}", bold=result.significant),
                     bracketed(result.interval, metric, signed=True) if result.interval else "",
-                    *("" if p is None else f"{p:.3f}" for p in (result.p, result.p_holm)),
+                    *("" if p is None else p_in_words(p) for p in (result.p, result.p_holm)),
                     result.verdict,
                 )
         if table.rows:

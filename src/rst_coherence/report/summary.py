@@ -10,6 +10,7 @@ from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import RowResult, Study
 from rst_coherence.report.wording import best_first, listed, number, with_interval
+from rst_coherence.report.yardsticks import about_the_scores
 
 _FEW_GROUPS = 20
 
@@ -83,6 +84,7 @@ def _parser_name(identity: dict[str, str]) -> str | None:
 def cautions(study: Study) -> list[str]:
     return [
         *_about_the_data(study),
+        *about_the_scores(study),
         *_about_the_runs([r for r in study.rows.values() if r.variant]),
     ]
 

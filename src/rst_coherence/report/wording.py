@@ -17,6 +17,10 @@ def number(value: float, metric: Metric, signed: bool = False) -> str:
     return f"{round(value, metric.digits) + 0.0:{'+' if signed else ''}.{metric.digits}f}"
 
 
+def p_in_words(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
+
+
 def bracketed(interval: tuple[float, float], metric: Metric, signed: bool = False) -> str:
     return f"[{number(interval[0], metric, signed)}, {number(interval[1], metric, signed)}]"
 

@@ -23,4 +23,6 @@ class ColumnLearner(RescaledLearner):
 
     def predict(self, fitted: Weights, rows: Rows) -> Predicted:
         """The scores stay as they came: rescaled fold by fold, close ones would change places."""
-        return replace(super().predict(fitted, rows), scores=self.values[rows].astype(np.float32))
+        largest = np.finfo(np.float32).max  # an infinite score would count as a diverged run
+        scores = self.values[rows].clip(-largest, largest).astype(np.float32)
+        return replace(super().predict(fitted, rows), scores=scores)
