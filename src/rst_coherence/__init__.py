@@ -1,4 +1,4 @@
-"""Rate the coherence of a text from its rhetorical (RST) tree.
+"""Rate how coherent texts are, and measure models of coherence against ratings.
 
 The names in `__all__` are the public interface. They load on first use, so importing is quick.
 """

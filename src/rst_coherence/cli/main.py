@@ -35,7 +35,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Rate the coherence of texts from their rhetorical (RST) trees."""
+    """Rate how coherent texts are, and measure models of coherence against ratings."""
 
 
 for _command in (
