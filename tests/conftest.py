@@ -30,6 +30,12 @@ def need_tools():
     return need
 
 
+@pytest.fixture(autouse=True)
+def own_score_cache(tmp_path_factory, monkeypatch):
+    """No test reads the user's cached scores, or another test's."""
+    monkeypatch.setenv("RST_COHERENCE_SCORE_CACHE", str(tmp_path_factory.mktemp("scores")))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def only_our_own_services():
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "DOCKER_TLS_VERIFY"):

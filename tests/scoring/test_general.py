@@ -70,11 +70,10 @@ def test_the_end_of_a_long_text_is_read_and_offsets_are_in_the_text_as_given(rat
 
 
 def test_odd_texts_get_a_warning_or_a_reason(rater):
-    *scores, empty, long = rater.rate(
-        ["Yes.", "!!! ???", "\u200b\x00", "\ud800 a", "x" * 900, " \n", "a" * 500_001]
-    )
+    scores = rater.rate(["Yes.", "\ud800 a", "x" * 900])
+    *empty, long = rater.rate(["!!! ???", "\u200b\x00", "\ufeff", " \n", "a" * 500_001])
     assert all(score.warnings and 1 <= score.score <= 5 for score in scores)
-    assert (empty.reason, long.reason) == ("empty text", "too long")
+    assert ({failure.reason for failure in empty}, long.reason) == ({"empty text"}, "too long")
 
 
 @pytest.mark.parametrize(

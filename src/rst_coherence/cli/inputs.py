@@ -12,6 +12,7 @@ from rst_coherence.compute.devices import Device
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
 from rst_coherence.storage.template import workspace_root
+from rst_coherence.text.reading import Reading
 
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
@@ -23,6 +24,17 @@ class ParagraphBreaks(StrEnum):
 
 
 ParagraphOption = Annotated[ParagraphBreaks | None, typer.Option(help="What separates paragraphs.")]
+
+
+class MarkupChoice(StrEnum):
+    auto = "auto"
+    none = "none"
+
+
+MarkupOption = Annotated[
+    MarkupChoice | None,
+    typer.Option(help="auto reads only the prose of Markdown, tags and pages; none reads it all."),
+]
 
 
 class Devices(StrEnum):
@@ -50,6 +62,10 @@ Texts = Annotated[
         metavar="FILE...", help="Files, folders of .txt files, or - for standard input."
     ),
 ]
+
+
+def chosen_reading(paragraphs: ParagraphBreaks | None, markup: MarkupChoice | None) -> Reading:
+    return Reading(paragraphs.value if paragraphs else None, markup.value if markup else None)
 
 
 def chosen_device(option: Devices | None) -> Device:

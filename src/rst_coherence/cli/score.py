@@ -12,10 +12,12 @@ import typer
 from rst_coherence.cli.inputs import (
     DeviceOption,
     Encoding,
+    MarkupOption,
     ParagraphOption,
     Texts,
     TrustCode,
     chosen_device,
+    chosen_reading,
     expand,
 )
 from rst_coherence.errors import InputError
@@ -23,7 +25,6 @@ from rst_coherence.storage.files import write_text
 from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
-    from rst_coherence.corpus.settings import Paragraphs
     from rst_coherence.scoring.score import Score
 
 _TEXTS_PER_BATCH = 200
@@ -44,6 +45,7 @@ def score(
     text_column: Annotated[str | None, typer.Option(help="A table's column of texts.")] = None,
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids.")] = None,
     paragraphs: ParagraphOption = None,
+    markup: MarkupOption = None,
     device: DeviceOption = None,
     trust_code: TrustCode = False,
     encoding: Encoding = "utf-8",
@@ -64,7 +66,7 @@ def score(
     texts = list(named_texts(paths, encoding, text_column, id_column, rater))
     if rater.note:
         print(f"Note: {rater.note}", file=sys.stderr)
-    convention: Paragraphs | None = paragraphs.value if paragraphs else None
+    convention = chosen_reading(paragraphs, markup)
     explained, failed = [], False
     for start in range(0, len(texts), _TEXTS_PER_BATCH):
         batch = texts[start : start + _TEXTS_PER_BATCH]

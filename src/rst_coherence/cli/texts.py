@@ -27,8 +27,8 @@ from rst_coherence.errors import InputError
 from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
-    from rst_coherence.corpus.settings import Paragraphs
     from rst_coherence.settings.schema import Settings
+    from rst_coherence.text.reading import Paragraphs
     from rst_coherence.trees.tree import Tree
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rst_coherence.corpus.settings import Paragraphs
+from rst_coherence.text.reading import Paragraphs
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _ZERO_WIDTH = dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF])

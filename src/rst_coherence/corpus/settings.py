@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
 from rst_coherence.storage.section import NO_PATH, Section
+from rst_coherence.text.reading import Paragraphs
 
 DEMO_PATH = "inputs/demo"
 MAX_TEXT_CHARACTERS = 500_000
-Paragraphs = Literal["blank_lines", "lines"]
 
 
 class Columns(Section):

@@ -1,16 +1,23 @@
 """The built-in parser as one call."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from rst_coherence.compute.devices import Device, resolve_device
 from rst_coherence.compute.threads import limit_threads
-from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.builtin.backend import SIZES, BuiltinParser
+from rst_coherence.parsers.builtin.tokens import require_within_limit
 from rst_coherence.parsers.settings import Size
-from rst_coherence.trees.tree import Tree
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.plain import is_plain, plain_text
+from rst_coherence.text.reading import USUAL_READING, Markup, Paragraphs, Reading
+from rst_coherence.trees.tree import Edu, Tree
+
+Units = Literal["edus", "sentences"]
 
 
 @cache
@@ -20,28 +27,56 @@ def _parser(size: Size, device: str) -> BuiltinParser:
 
 def parse(
     text: str | Sequence[str],
-    units: Literal["edus", "sentences"] = "edus",
+    units: Units = "edus",
     paragraphs: Paragraphs = "blank_lines",
     size: Size = "fast",
     device: Device = "cpu",
+    markup: Markup = "auto",
 ) -> Tree:
     """The RST tree of an English text. `paragraphs` says what separates them.
 
+    Joined together, the leaves are the text: what is not prose stays with the leaf before it.
     To choose the leaves yourself, pass a list of them, with "" for a paragraph break.
     """
     if units not in ("edus", "sentences") or paragraphs not in ("blank_lines", "lines"):
         raise InputError('units is "edus" or "sentences", and paragraphs "blank_lines" or "lines".')
     if size not in SIZES:
         raise InputError('size is "fast" or "accurate".')
+    if not isinstance(text, str):
+        with limit_threads():
+            return _parse_leaves(_parser(size, resolve_device(device)), text)
+    tree = parse_prose(text, Reading(paragraphs, markup), units, size, device)
+    cuts = [0, *(edu.start or 0 for edu in tree.edus[1:]), len(text)]
+    return Tree(tuple(Edu(text[a:b], a, b) for a, b in pairwise(cuts)), tree.nodes)
+
+
+def parse_prose(
+    text: str,
+    reading: Reading = USUAL_READING,
+    units: Units = "edus",
+    size: Size = "fast",
+    device: Device = "cpu",
+) -> Tree:
+    """A tree whose leaves hold only prose. Their offsets are into the text as typed."""
+    require_within_limit(text)
+    prose, by_line = read_prose(text, reading), reading.paragraphs == "lines"
+    if prose.blocks and not prose.sentences:
+        raise InputError(prose.why_empty)
+    if not prose.sentences:
+        raise InputError("the text is empty.")
+    parser, by_sentence = _parser(size, resolve_device(device)), units == "sentences"
     with limit_threads():
-        return _parse(_parser(size, resolve_device(device)), text, units, paragraphs)
+        if is_plain(text, prose, by_line):
+            return parser.parse_text(text, by_sentence=by_sentence, by_line=by_line)
+        plain = plain_text(prose)
+        starts = [bisect_left(plain.starts, sentence.start) for sentence in prose.sentences]
+        tree = parser.parse_text(plain.text, starts if by_sentence else None)
+    parts = (plain.part(edu.start or 0, edu.end or 0) for edu in tree.edus)
+    edus = (Edu(part.without_additions(), part.starts[0], part.ends[-1]) for part in parts)
+    return Tree(tuple(edus), tree.nodes)
 
 
-def _parse(parser: BuiltinParser, text: str | Sequence[str], units: str, paragraphs: str) -> Tree:
-    if isinstance(text, str):
-        return parser.parse_text(
-            text, by_sentence=units == "sentences", by_line=paragraphs == "lines"
-        )
+def _parse_leaves(parser: BuiltinParser, text: Sequence[str]) -> Tree:
     edus = list(text) if isinstance(text, Iterable) else [text]
     if not all(isinstance(edu, str) for edu in edus):
         raise InputError("parse takes a string, or a list of strings.")

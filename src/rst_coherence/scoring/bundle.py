@@ -24,7 +24,7 @@ from rst_coherence.storage.files import file_sha256, read_text, replacing, write
 from rst_coherence.storage.section import Section
 from rst_coherence.text.settings import ADDED_IN_VERSION_2, PunctuationSettings
 
-VERSION = 2
+VERSION = 3
 MANIFEST, WEIGHTS, CODE = "model.json", "weights.safetensors", "code"
 
 
@@ -70,6 +70,7 @@ class Manifest(Section):
 def scoring_code(variant: Variant, parser: ParserSettings) -> str:
     """A fingerprint of the library's code between a text and its score."""
     modules = ["rst_coherence.text.punctuation", "rst_coherence.corpus.build"]
+    modules += ["rst_coherence.text.plain"]
     modules += [*run_modules(variant), *backend_modules(parser)]
     return fingerprint(reach(*(m for m in modules if m.startswith("rst_coherence."))).hashes)[:16]
 

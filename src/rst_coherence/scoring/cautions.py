@@ -2,24 +2,18 @@
 
 import re
 
+from rst_coherence.text.word_lists import word_list
+
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)*")
 _MIN_WORDS = 10
-# English words that are frequent in any genre, and are not also frequent in its neighbours.
-_ENGLISH = re.compile(
-    "the|and|of|to|that|it|for|with|you|this|are|be|have|has|had|not|but|they|from|at|by|or|as|his|"
-    "her|she|we|our|their|were|been|will|would|can|which|who|what|when|there|if|my|your|its"
-)
-_FOREIGN = re.compile(
-    "der|die|das|und|ist|nicht|ein|eine|le|la|les|des|et|est|une|du|el|los|las|que|y|es|una|por|"
-    "con|di|che|il|per|non|het|een|van|niet|de|o|os|um|uma|na|och|att|är|på|det|się|nie|jest|ve|bir"
-)
+_ENGLISH, _FOREIGN = word_list("english"), word_list("foreign")
 
 
 def cautions(text: str, sentences: int) -> tuple[str, ...]:
     words = [word.lower() for word in _WORD.findall(text)]
     letters = "".join(words)
-    english = len([word for word in words if _ENGLISH.fullmatch(word)])
-    foreign = len([word for word in words if _FOREIGN.fullmatch(word)])
+    english = sum(word in _ENGLISH for word in words)
+    foreign = sum(word in _FOREIGN for word in words)
     is_latin = sum(letter < "\u0250" for letter in letters) >= 0.7 * len(letters)
     found = []
     if len(words) < _MIN_WORDS and is_latin:

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
-from rst_coherence.parsers.api import parse
+from rst_coherence.parsers.api import parse_prose
 from rst_coherence.scoring.card import CONSTRUCTED
 from rst_coherence.scoring.gauge import score_html
 from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.scoring.scorer import plain_scores
-from rst_coherence.text.structure import sentence_spans
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.reading import USUAL_READING, Reading
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY, tree_html
 
 _MAX_PASSAGES = 30  # each costs a parse, so a long text's sentences are grouped
@@ -35,7 +35,7 @@ class Passage:
 
 
 def judge_passages(
-    rater: Rater, text: str, score: Score, paragraphs: Paragraphs | None = None
+    rater: Rater, text: str, score: Score, reading: Reading = USUAL_READING
 ) -> list[Passage]:
     if score.sentences is not None:
         fits = score.sentences if len(score.sentences) > 1 else ()
@@ -43,13 +43,13 @@ def judge_passages(
             Passage(s.start, s.end, s.fit, -s.fit, sum(s.fit < low for low in _LOW_FITS))
             for s in fits
         ]
-    sentences = [span for paragraph in sentence_spans(text) for span in paragraph]
+    sentences = [(s.start, s.end) for s in read_prose(text, reading).sentences]
     if len(sentences) < 2:
         return []
     groups = np.array_split(range(len(sentences)), min(len(sentences), _MAX_PASSAGES))
     spans = [(sentences[group[0]][0], sentences[group[-1]][1]) for group in groups]
     shortened = [text[:start] + text[end:].lstrip(" ") for start, end in spans]
-    without = np.array(plain_scores(rater, shortened, paragraphs))
+    without = np.array(plain_scores(rater, shortened, reading))
     if np.isnan(without).all():
         return []
     # A model that rewards length loses by every cut, which would hide the passages that harm.
@@ -64,14 +64,14 @@ def judge_passages(
 
 
 def explanation_page(
-    rater: Rater, rated: Sequence[tuple[str, str, Score]], paragraphs: Paragraphs | None
+    rater: Rater, rated: Sequence[tuple[str, str, Score]], reading: Reading
 ) -> str:
     """`rated` has each text's name, the text and its score."""
     sections = []
     for number, (name, text, score) in enumerate(rated):
-        passages, anchor = judge_passages(rater, text, score, paragraphs), f"text{number}"
+        passages, anchor = judge_passages(rater, text, score, reading), f"text{number}"
         try:
-            tree = parse(text)
+            tree = parse_prose(text, reading)
         except InputError:  # it is too long for the parser, but not for the scorer
             tree = None
         ends = [edu.end or 0 for edu in tree.edus] if tree else []
@@ -79,7 +79,7 @@ def explanation_page(
         gaps = zip(
             [0, *(p.end for p in passages)], [*(p.start for p in passages), None], strict=True
         )
-        sentences = sum(map(len, sentence_spans(text)))
+        sentences = len(read_prose(text, reading).sentences)
         sections.append(
             {
                 "name": name,

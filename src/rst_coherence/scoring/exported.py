@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from rst_coherence.compute.threads import limit_threads
+from rst_coherence.compute.user_code import UserCode
 from rst_coherence.corpus.build import build_document
 from rst_coherence.corpus.document import Document
 from rst_coherence.corpus.paragraphs import has_line_paragraphs, normalise
-from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
 from rst_coherence.errors import InputError
-from rst_coherence.models.family import family_of
+from rst_coherence.models.family import family_of, run_modules
 from rst_coherence.models.learner import Learner
 from rst_coherence.parsers.interface import (
     Failure,
@@ -35,14 +36,30 @@ from rst_coherence.scoring.inputs import open_inputs
 from rst_coherence.scoring.score import TOO_LONG, Score
 from rst_coherence.scoring.trust import require_trust
 from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.storage.files import file_sha256
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.plain import as_plain
 from rst_coherence.text.punctuation import repair
+from rst_coherence.text.reading import USUAL_READING, Reading
 from rst_coherence.trees.tree import Tree
 
 _LINE_PARAGRAPHS = (
     "Single line breaks seem to separate paragraphs, but the text was read as one. If they do, "
     "pass --paragraphs lines."
 )
+_MARKUP = (
+    "The text has markup or layout, which this model reads as prose, as it did in training. To "
+    "leave that out, pass --markup auto."
+)
+
+
+@dataclass(frozen=True)
+class _Read:
+    """A text as the pipeline would hand it to the parser."""
+
+    text: str
+    warnings: tuple[str, ...]
 
 
 class ExportedRater:
@@ -62,9 +79,8 @@ class ExportedRater:
         if manifest.runs_users_code and not trust_code:
             require_trust(folder)
         self._inputs = open_inputs(manifest, folder, device)
-        self._hash = fingerprint(manifest.model_dump(mode="json"), file_sha256(folder / WEIGHTS))[
-            :12
-        ]
+        made_of = fingerprint(manifest.model_dump(mode="json"), file_sha256(folder / WEIGHTS))
+        self._hash = made_of[:12]
         self._fitted: list[Any] = []
         if manifest.code != scoring_code(manifest.variant, manifest.parser):
             logging.getLogger(__name__).warning(
@@ -73,40 +89,72 @@ class ExportedRater:
                 folder,
             )
 
-    def signature(self, paragraphs: Paragraphs | None = None) -> str:
-        paragraphs = paragraphs or self.manifest.corpus.paragraphs
-        return f"{self.manifest.name}|weights:{self._hash}|paragraphs:{paragraphs}|float32"
+    @property
+    def identity(self) -> str:
+        """What decides its scores besides its signature: code that is found by name."""
+        variant = self.manifest.variant
+        ours = [module for module in run_modules(variant) if module.startswith("rst_coherence.")]
+        target = family_of(variant).user_class(variant)
+        theirs = target and UserCode.find(target, str(self._folder), self._folder / CODE).identity
+        with closing(self._open_parser()) as parser:
+            return fingerprint(code_fingerprint(*ours), theirs, dict(parser.identity))
 
-    def rate(
-        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
-    ) -> list[Score | Failure]:
+    def signature(self, reading: Reading = USUAL_READING) -> str:
+        precision = "float32" if self._device == "cpu" else self._device
+        chosen = self._as_trained(reading).signature
+        return f"{self.manifest.name}|weights:{self._hash}|{chosen}|{precision}"
+
+    def rate(self, texts: Sequence[str], reading: Reading = USUAL_READING) -> list[Score | Failure]:
+        read = [self._read(text, reading) for text in texts]
         with limit_threads():
-            prepared = self.prepare(texts, paragraphs)
+            prepared = self._documents(read)
             scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
-        signature = self.signature(paragraphs)
-        return [
-            replace(next(scores), signature=signature) if isinstance(d, Document) else d
-            for d in prepared
-        ]
+        results: list[Score | Failure] = []
+        for text, document in zip(read, prepared, strict=True):
+            if isinstance(document, Failure):
+                results.append(document)
+            elif isinstance(text, _Read):
+                score = next(scores)
+                warnings = (*score.warnings, *text.warnings)
+                results.append(replace(score, warnings=warnings, signature=self.signature(reading)))
+        return results
 
     def prepare(
-        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
+        self, texts: Sequence[str], reading: Reading = USUAL_READING
     ) -> list[Document | Failure]:
-        manifest = self.manifest
-        repaired = [
-            repair(
-                normalise(text, paragraphs or manifest.corpus.paragraphs), manifest.punctuation
-            ).text
-            for text in texts
-            if len(text) <= MAX_TEXT_CHARACTERS
-        ]
+        return self._documents([self._read(text, reading) for text in texts])
+
+    def _as_trained(self, reading: Reading) -> Reading:
+        return reading.with_defaults(self.manifest.corpus.paragraphs, self.manifest.corpus.markup)
+
+    def _read(self, typed: str, reading: Reading) -> _Read | Failure:
+        if len(typed) > MAX_TEXT_CHARACTERS:
+            return TOO_LONG
+        if not any(map(str.isalnum, typed)):
+            return Failure("empty text")
+        chosen = self._as_trained(reading)
+        typed = text = normalise(typed, "blank_lines")
+        prose = read_prose(typed, Reading(chosen.paragraphs))
+        plain = as_plain(typed, prose, chosen.paragraphs == "lines")
+        if chosen.markup == "none":
+            warnings = [_MARKUP] if plain != typed and not reading.markup else []
+        elif prose.sentences:
+            text, warnings = plain, list(prose.warnings)
+        else:
+            return Failure("empty text", prose.why_empty)
+        if chosen.paragraphs != "lines" and has_line_paragraphs(typed):
+            warnings.append(_LINE_PARAGRAPHS)
+        text = normalise(text, chosen.paragraphs or "blank_lines")
+        return _Read(repair(text, self.manifest.punctuation).text, tuple(warnings))
+
+    def _documents(self, read: Sequence[_Read | Failure]) -> list[Document | Failure]:
+        texts = [one.text for one in read if isinstance(one, _Read)]
+        splitter = self.manifest.parser.sentences
         documents = (
-            tree
-            if isinstance(tree, Failure)
-            else build_document(text, tree, manifest.parser.sentences)
-            for text, tree in zip(repaired, self._parse(repaired), strict=True)
+            tree if isinstance(tree, Failure) else build_document(text, tree, splitter)
+            for text, tree in zip(texts, self._parse(texts), strict=True)
         )
-        return [TOO_LONG if len(text) > MAX_TEXT_CHARACTERS else next(documents) for text in texts]
+        return [one if isinstance(one, Failure) else next(documents) for one in read]
 
     def rate_documents(self, documents: Sequence[Document]) -> list[Score]:
         if not documents:
@@ -134,7 +182,7 @@ class ExportedRater:
                 constructed,
                 score,
                 self._scale,
-                _warnings(document),
+                cautions(document.text, len(document.sentences)),
             )
             for document, row, score in zip(
                 documents,
@@ -170,8 +218,3 @@ class ExportedRater:
                     "again."
                 )
         return parser
-
-
-def _warnings(document: Document) -> tuple[str, ...]:
-    found = cautions(document.text, len(document.sentences))
-    return (*found, _LINE_PARAGRAPHS) if has_line_paragraphs(document.text) else found

@@ -8,16 +8,17 @@ from pathlib import Path
 import torch
 
 from rst_coherence.compute.threads import limit_threads
-from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
 from rst_coherence.features.pretrained import SMOL_LM, encoder_folder
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scorers.general_1.blend import SCALE, sentence_fits
 from rst_coherence.scorers.general_1.reading import Reader, new_language_model
-from rst_coherence.scorers.general_1.spelling import sentences_of
 from rst_coherence.scorers.general_1.weights import WEIGHTS, new_judge, read_weights
 from rst_coherence.scoring.cautions import cautions
 from rst_coherence.scoring.score import TOO_LONG, Score, SentenceFit
 from rst_coherence.storage.files import file_sha256
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.reading import USUAL_READING, Reading
 
 
 class GeneralRater:
@@ -33,34 +34,35 @@ class GeneralRater:
             "those texts flatter it."
         )
 
-    def signature(self, paragraphs: Paragraphs | None = None) -> str:
-        return f"general-1|weights:{self._hash}|paragraphs:{paragraphs or 'blank_lines'}|int8"
+    def signature(self, reading: Reading = USUAL_READING) -> str:
+        precision = "int8" if self._device == "cpu" else self._device
+        return f"general-1|weights:{self._hash}|{reading.signature}|{precision}"
 
-    def rate(
-        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
-    ) -> list[Score | Failure]:
+    def rate(self, texts: Sequence[str], reading: Reading = USUAL_READING) -> list[Score | Failure]:
         with limit_threads():
-            return [self._rate(text, paragraphs == "lines") for text in texts]
+            return [self._rate(text, reading) for text in texts]
 
-    def _rate(self, text: str, by_line: bool) -> Score | Failure:
+    def _rate(self, text: str, reading: Reading) -> Score | Failure:
         if len(text) > MAX_TEXT_CHARACTERS:
             return TOO_LONG
-        if not (spans := sentences_of(text, by_line)):
-            return Failure("empty text")
-        reading, blend = self._reader(text, spans), self._weights.blend
-        value = blend.value(reading)
+        prose = read_prose(text, reading)
+        if not (sentences := prose.sentences):
+            return Failure("empty text", prose.why_empty)
+        words = [sentence.words for sentence in sentences]
+        judged, blend = self._reader(words), self._weights.blend
+        value = blend.value(judged)
         probabilities = blend.probabilities(value)
-        fits = zip(spans, sentence_fits(reading).tolist(), strict=True)
+        fits = zip(sentences, sentence_fits(judged).tolist(), strict=True)
         return Score(
             label=int(probabilities.argmax()) + 1,
             probabilities=tuple(probabilities.tolist()),
             constructed_labels=False,
             score=blend.score(value),
             scale=SCALE,
-            warnings=cautions(text, len(spans)),
+            warnings=(*cautions(" ".join(words), len(words)), *prose.warnings),
             percentile=blend.percentile(value),
-            sentences=tuple(SentenceFit(start, end, fit) for (start, end), fit in fits),
-            signature=self.signature("lines" if by_line else None),
+            sentences=tuple(SentenceFit(s.start, s.end, fit) for s, fit in fits),
+            signature=self.signature(reading),
         )
 
     @cached_property

@@ -17,9 +17,10 @@ from rst_coherence.scorers.general_1.network import Design
 from rst_coherence.scorers.general_1.pretraining import pretrain
 from rst_coherence.scorers.general_1.prose import Library, read_prose
 from rst_coherence.scorers.general_1.reading import Reader, new_language_model
-from rst_coherence.scorers.general_1.spelling import Speller, sentences_of
+from rst_coherence.scorers.general_1.spelling import Speller
 from rst_coherence.scorers.general_1.weights import GeneralWeights, new_judge, write_weights
 from rst_coherence.storage.cache import Cache, fingerprint
+from rst_coherence.text import blocks
 
 _PASSAGES = 300
 
@@ -68,8 +69,9 @@ def _read_table(path: Path) -> RatedTable:
 
 
 def _features(reader: Reader, table: RatedTable) -> RatedFeatures:
-    entries = [entry for entry in table.entries if sentences_of(entry.text)]
+    entries = [entry for entry in table.entries if blocks.read_prose(entry.text).sentences]
     rows = [
-        features(reader(e.text, sentences_of(e.text))) for e in track(entries, table.about.name)
+        features(reader([s.words for s in blocks.read_prose(e.text).sentences]))
+        for e in track(entries, table.about.name)
     ]
     return RatedFeatures(np.array(rows), np.array([entry.rating for entry in entries], float))

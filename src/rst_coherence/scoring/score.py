@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol
 
-from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS, Paragraphs
+from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
 from rst_coherence.parsers.interface import Failure
+from rst_coherence.text.reading import USUAL_READING, Reading
 
 TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters; split it.")
 
@@ -67,10 +68,8 @@ class Rater(Protocol):
     text_column: str
     id_column: str | None
 
-    def signature(self, paragraphs: Paragraphs | None = None) -> str:
+    def signature(self, reading: Reading = USUAL_READING) -> str:
         """That of the scores which `rate` would give. Asking loads no network."""
 
-    def rate(
-        self, texts: Sequence[str], paragraphs: Paragraphs | None = None
-    ) -> list[Score | Failure]:
-        """`paragraphs` overrides how the model's own corpus separated them."""
+    def rate(self, texts: Sequence[str], reading: Reading = USUAL_READING) -> list[Score | Failure]:
+        """`reading` overrides how the model's own corpus was read."""

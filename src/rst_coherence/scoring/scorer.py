@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 from rst_coherence.compute.devices import Device, resolve_device
-from rst_coherence.corpus.settings import Paragraphs
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.score import Rater, Score
+from rst_coherence.text.reading import USUAL_READING, Markup, Paragraphs, Reading
 
 GENERAL = "general"
 
@@ -30,10 +30,10 @@ def open_rater(
 
 
 def plain_scores(
-    rater: Rater, texts: Sequence[str], paragraphs: Paragraphs | None = None
+    rater: Rater, texts: Sequence[str], reading: Reading = USUAL_READING
 ) -> list[float]:
     """NaN for a text that cannot be scored."""
-    results = rater.rate(texts, paragraphs)
+    results = rater.rate(texts, reading)
     return [math.nan if isinstance(result, Failure) else result.score for result in results]
 
 
@@ -45,12 +45,12 @@ class Scorer:
         folder: str | PathLike[str] = "model",
         *,
         paragraphs: Paragraphs | None = None,
+        markup: Markup | None = None,
         trust_code: bool = False,
         device: Device = "cpu",
     ) -> None:
-        if paragraphs not in (None, "blank_lines", "lines"):
-            raise InputError('paragraphs is "blank_lines" or "lines".')
-        self._rater, self._paragraphs = open_rater(folder, trust_code, device), paragraphs
+        self._reading = Reading(paragraphs, markup)
+        self._rater = open_rater(folder, trust_code, device)
 
     def score(self, text: str) -> Score:
         return self.score_all([text])[0]
@@ -66,7 +66,7 @@ class Scorer:
         for number, text in enumerate(texts, 1):
             if not isinstance(text, str):  # pandas gives NaN for an empty cell
                 raise InputError(f"Text {number} is {type(text).__name__}, not a string.")
-        for number, score in enumerate(self._rater.rate(texts, self._paragraphs), 1):
+        for number, score in enumerate(self._rater.rate(texts, self._reading), 1):
             if isinstance(score, Failure):
                 raise InputError(f"Text {number} cannot be scored: {score.detail or score.reason}")
             scores.append(score)

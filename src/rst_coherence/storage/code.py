@@ -22,6 +22,7 @@ _LIBRARY = "rst_coherence"
 # What our own results depend on, by import name. A new release of the rest changes no number.
 _NUMERICAL = {
     "sklearn": "scikit-learn",
+    "markdown_it": "markdown-it-py",
     **{name: name for name in ("numpy", "scipy", "numba", "torch", "tokenizers", "transformers")},
     **{name: name for name in ("nltk", "anyascii", "textblob")},
 }

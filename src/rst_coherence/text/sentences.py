@@ -13,176 +13,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from rst_coherence.text.lines import ITEM_NUMBER, STRAIGHT_QUOTES, Span, blocks, is_contents_line
+from rst_coherence.text.word_lists import word_list
 
 MODEL = Path(__file__).with_name("sentences.json")
-_TITLES = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "mx",
-        "dr",
-        "prof",
-        "gen",
-        "gov",
-        "sen",
-        "rep",
-        "rev",
-        "lt",
-        "col",
-        "capt",
-        "cpt",
-        "sgt",
-        "maj",
-        "adm",
-        "hon",
-        "messrs",
-        "mme",
-        "mlle",
-        "pres",
-        "fr",
-        "mt",
-        "e.g",
-        "i.e",
-        "eg",
-        "ie",
-        "cf",
-        "vs",
-        "v",
-        "viz",
-        "approx",
-        "ca",
-        "esp",
-        "incl",
-    ]
-)
-_BEFORE_NUMBERS = frozenset(
-    [
-        "no",
-        "nos",
-        "fig",
-        "figs",
-        "vol",
-        "vols",
-        "p",
-        "pp",
-        "ch",
-        "chap",
-        "sec",
-        "art",
-        "eq",
-        "para",
-        "ext",
-        "tel",
-        "ref",
-        "est",
-        "op",
-        "c",
-        "rs",
-        "jan",
-        "feb",
-        "mar",
-        "apr",
-        "jun",
-        "jul",
-        "aug",
-        "sep",
-        "sept",
-        "oct",
-        "nov",
-        "dec",
-        "mon",
-        "tue",
-        "wed",
-        "thu",
-        "fri",
-        "sat",
-        "sun",
-    ]
-)
-_ALSO_WORDS = frozenset(["no", "art", "sat", "sun", "wed", "mar", "fig", "chap"])
-_ABBREVIATIONS = _BEFORE_NUMBERS - _ALSO_WORDS | frozenset(
-    [
-        "etc",
-        "al",
-        "inc",
-        "corp",
-        "co",
-        "ltd",
-        "bros",
-        "dept",
-        "univ",
-        "assn",
-        "govt",
-        "jr",
-        "sr",
-        "esq",
-        "st",
-        "ave",
-        "blvd",
-        "rd",
-        "hwy",
-        "ln",
-        "apt",
-        "ste",
-        "ft",
-        "sq",
-        "oz",
-        "lb",
-        "lbs",
-        "pt",
-        "qt",
-        "gal",
-        "tsp",
-        "tbsp",
-        "min",
-        "mins",
-        "hr",
-        "hrs",
-        "yr",
-        "yrs",
-        "mo",
-        "wk",
-        "mi",
-        "yd",
-        "max",
-        "avg",
-        "misc",
-        "ed",
-        "eds",
-        "pkg",
-        "appt",
-        "tues",
-        "thur",
-        "thurs",
-        "calif",
-        "fla",
-        "ph.d",
-    ]
-)
-_SURE_OPENERS = frozenset(
-    [
-        "The",
-        "A",
-        "An",
-        "I",
-        "It",
-        "We",
-        "He",
-        "She",
-        "They",
-        "You",
-        "This",
-        "That",
-        "These",
-        "There",
-        "But",
-        "In",
-        "If",
-        "When",
-        "However",
-    ]
-)
+_TITLES = word_list("titles")
+_BEFORE_NUMBERS = word_list("before_numbers")
+_ABBREVIATIONS = (_BEFORE_NUMBERS - word_list("also_words")) | word_list("abbreviations")
+_SURE_OPENERS = word_list("sure_openers")
 _INITIALS = re.compile(r"(?:[a-z]\.)*[a-z]")
 _ITEM_NUMBER = re.compile(rf"\s*\(?{ITEM_NUMBER}")
 _NEXT_ITEM = re.compile(r"\d{1,2}[.)] [A-Z]")
@@ -251,7 +88,7 @@ def stops(block: str, common_words: frozenset[str]) -> Iterator[Stop]:
             verdict = _without_a_space(word, stop, following, after, common_words)
         elif after == "lower" and stop["closers"] and stop["mark"][0] in "!?":
             verdict = False  # as in: "Is it open?" she asked.
-        elif _NEXT_ITEM.match(block, stop.end()) and _is_plain_word(word):
+        elif _NEXT_ITEM.match(block, stop.end()) and is_plain_word(word):
             verdict = True
         elif stop["mark"] == ".":
             verdict = _after_abbreviation(word, after, following, before, lacks_capitals)
@@ -270,7 +107,7 @@ def stops(block: str, common_words: frozenset[str]) -> Iterator[Stop]:
         yield Stop(stop.end("tail"), verdict, features)
 
 
-def _is_plain_word(word: str) -> bool:
+def is_plain_word(word: str) -> bool:
     return word.isalpha() and word.lower() not in _TITLES | _BEFORE_NUMBERS | _ABBREVIATIONS
 
 

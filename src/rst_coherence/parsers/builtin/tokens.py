@@ -4,6 +4,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,17 +49,20 @@ class TooLongError(InputError):
     """A text past the parser's limit."""
 
 
+def require_within_limit(text: str) -> None:
+    tokens = sum(1 for _ in islice(_TOKEN.finditer(text), MAX_TOKENS + 1))
+    if tokens > MAX_TOKENS or len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
+        raise TooLongError(
+            f"the text is over the limit of {MAX_WORDS:,} words ({MAX_TOKENS:,} tokens); split it."
+        )
+
+
 def tokenise(
     typed: str, splitter: Splitter = "learned", keep_marks: bool = False, by_line: bool = False
 ) -> Tokens:
     text = typed if keep_marks else as_read(typed, splitter)
-    matches = [
-        match for _, match in zip(range(MAX_TOKENS + 1), _TOKEN.finditer(text), strict=False)
-    ]
-    if len(matches) > MAX_TOKENS or len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
-        raise TooLongError(
-            f"the text is over the limit of {MAX_WORDS:,} words ({MAX_TOKENS:,} tokens); split it."
-        )
+    require_within_limit(text)
+    matches = list(_TOKEN.finditer(text))
     if not matches:
         raise InputError("the text is empty.")
     words = [match.group() for match in matches]

@@ -19,7 +19,6 @@ from rst_coherence.scorers.general_1.repeats import copied_shares, ends_a_repeat
 from rst_coherence.scorers.general_1.spelling import Speller
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
-from rst_coherence.text.lines import Span
 
 Weights = dict[str, NDArray[Any]]
 _PART_PIECES = 120  # a longer sentence is read as several
@@ -56,8 +55,8 @@ class Reader:
         self._judge, self._tokenizer, self._cache = judge, tokenizer, cache
         self._spell, self._language_model = Speller(tokenizer), language_model
 
-    def __call__(self, text: str, spans: Sequence[Span]) -> TextReading:
-        sentences = self._spell(text[start:end] for start, end in spans)
+    def __call__(self, typed: Sequence[str]) -> TextReading:
+        sentences = self._spell(typed)
         judged = self._kept("judge", self._judge_sentences, sentences)
         surprise = self._kept("surprise", self._surprise, sentences)["surprise"]
         copied, repeats = copied_shares(sentences), repetition(" ".join(sentences))

@@ -9,10 +9,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from rst_coherence.text.lines import Span, without_reply_marks
-from rst_coherence.text.structure import sentence_spans
-
-_LINE_BREAK = re.compile(r"(?<=\S)[^\S\n]*+\n(?=[^\S\n]*+\S)")
 _REPLACEMENTS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -32,15 +28,6 @@ _QUOTE = re.compile(r'( ?)"( ?)')
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]{1,30}(?!\w)")
 _CAPITAL_HANDICAP = 4  # the vocabulary comes from news, where "Beach" is commoner than "beach"
 _FIRST_LETTER = re.compile(r"\w")
-
-
-def sentences_of(text: str, by_line: bool = False) -> list[Span]:
-    """Unless they separate paragraphs, single line breaks are spaces, so wrapping cannot matter."""
-    if not by_line:
-        text = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), without_reply_marks(text))
-    spans = [span for paragraph in sentence_spans(text, by_line=by_line) for span in paragraph]
-    # A row of dashes between paragraphs is layout, and no fault.
-    return [(a, b) for a, b in spans if any(map(str.isalnum, text[a:b]))] or spans
 
 
 class Speller:

@@ -1,0 +1,70 @@
+"""What printing adds between pages: their numbers, and running headers."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from rst_coherence.text.layout import ends_in_stop
+from rst_coherence.text.traced import Edit, Region, Traced
+
+_LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
+_NUMBER = re.compile(r"[-\u2013\u2014\[(|~ ]{0,6}(?:\d{1,3}|[ivx]{2,5})[-\u2013\u2014\])|~ ]{0,6}")
+_PAGE_LABEL = re.compile(
+    r"[-\u2013\u2014\[(= ]{0,8}(?:(?:page|p\.|pg\.?) ?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?|"
+    r"\d{1,4} ?(?:of|/) ?\d{1,4}|\d{1,4} \| p ?a ?g ?e|page break)[-\u2013\u2014\])= ]{0,8}|"
+    r".{1,60}(?: [|\u00b7\u2013\u2014-] |\s\s)page \d{1,4}(?: of \d{1,4})?",
+    re.I,
+)
+_DIGITS = re.compile(r"\d+")
+_MAX_HEADER = 100
+
+
+def without_page_furniture(traced: Traced) -> Traced:
+    """A sentence that a page break cut in two is joined again."""
+    text = traced.text
+    lines = list(_LINE.finditer(text))
+    # gaps[n] stands before lines[n], and the last after them all.
+    ends, starts = [0, *(m.end() for m in lines)], [*(m.start() for m in lines), len(text)]
+    gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]
+    words = [line[0] for line in lines]
+    furniture = {n for n in range(len(lines)) if _is_page_number(words, gaps, n)}
+    if not furniture and "\f" not in text:
+        return traced
+    furniture |= _running_headers(words, gaps, furniture)
+    body = [n for n in range(len(lines)) if n not in furniture]
+    if not body:
+        return traced
+    edits: list[Edit] = []
+    for before, after in zip([-1, *body], [*body, len(lines)], strict=True):
+        if after - before > 1 or "\f" in gaps[after]:
+            is_inside = before >= 0 and after < len(lines)
+            goes_on = is_inside and (not ends_in_stop(words[before]) or words[after][0].islower())
+            edits.append((ends[before + 1], starts[after], "\n" if goes_on else "\n\n"))
+    regions: list[Region] = [("page", *lines[n].span()) for n in sorted(furniture)]
+    return traced.noting(regions).edited(edits)
+
+
+def _is_page_number(lines: list[str], gaps: list[str], at: int) -> bool:
+    if not (_NUMBER.fullmatch(lines[at]) or _PAGE_LABEL.fullmatch(lines[at])):
+        return False
+    follows_line = at > 0 and gaps[at].count("\n") == 1 and not ends_in_stop(lines[at - 1])
+    ends_paragraph = at == len(lines) - 1 or gaps[at + 1].count("\n") > 1
+    may_be_wrapped = follows_line and ends_paragraph and not lines[at][0].isalpha()
+    return "\f" in gaps[at] + gaps[at + 1] or not may_be_wrapped
+
+
+def _running_headers(lines: list[str], gaps: list[str], numbers: set[int]) -> set[int]:
+    """Lines that stand at the edge of a page, and are the same on another but for a number."""
+    page, pages = 0, {}
+    for n in range(len(lines)):
+        page += "\f" in gaps[n] or n in numbers
+        if n not in numbers:
+            pages[n] = page
+    edges: dict[int, str] = {}
+    for _, members in groupby(pages, pages.get):
+        on_page = list(members)
+        for n in on_page[:2] + on_page[-2:]:
+            if len(lines[n]) <= _MAX_HEADER and not ends_in_stop(lines[n]):
+                edges[n] = " ".join(_DIGITS.sub("", lines[n]).split())
+    counts = Counter(wording for _, wording in {(pages[n], edges[n]) for n in edges})
+    return {n for n, wording in edges.items() if counts[wording] > 1}
