@@ -1,33 +1,49 @@
 """The records of a JSON or JSON Lines file, with nested fields named as in `scores.coherence`."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from rst_coherence.corpus.file_lines import FileLines, Line
 from rst_coherence.errors import InputError
+from rst_coherence.storage.files import read_text
 
-Records = list[tuple[int, dict[str, Any]]]
+Record = tuple[int, dict[str, Any] | InputError]
+Records = Callable[[], Iterable[Record]]  # each call begins again
 _MAX_DEPTH, _MAX_ITEMS = 6, 20  # a longer list holds words or numbers, not raters
 
 
-def read_records(path: Path, text: str, is_wanted: Callable[[str], bool]) -> tuple[str, Records]:
+class Number(str):
+    """A number as it was typed."""
+
+
+def read_records(lines: FileLines, is_wanted: Callable[[str], bool]) -> tuple[str, Records]:
     """What a record is called in messages, and the numbered records."""
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    path, top = lines.path, list(islice((line for line in lines if line.text.strip()), 2))
+    are_objects = [isinstance(_record(path, line), dict) for line in top]
+
+    def by_line() -> Iterator[Record]:
+        return ((line.number, _record(path, line)) for line in lines if line.text.strip())
+
+    if not top or (are_objects[0] and (len(top) > 1 or path.suffix.lower() != ".json")):
+        return "line", by_line
     try:
-        whole = _load(text)
-    except ValueError as error:
-        if len(lines) > 1 and not _is_object(lines[0][1]) and not _is_object(lines[1][1]):
-            place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-            raise InputError(f"{path}{place}: not valid JSON ({error}).") from None
-        return "line", [(number, _line(path, number, line)) for number, line in lines]
-    if path.suffix.lower() != ".json" and isinstance(whole, dict) and len(lines) == 1:
-        return "line", [(lines[0][0], whole)]
-    records = list(enumerate(_records(whole, is_wanted), 1))
-    for number, record in records:
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, item {number}: expected an object, with a field per column.")
-    return "item", records
+        whole = _load(read_text(path, lines.encoding, lines.setting, path.stat().st_size))
+    except (ValueError, InputError) as error:
+        if len(top) == 1 or (any(are_objects) and not top[0].text.lstrip().startswith("[")):
+            return "line", by_line
+        if isinstance(error, InputError):
+            raise
+        place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{path}{place}: not valid JSON ({error}).") from None
+    advice = "expected an object, with a field per column."
+    records = [
+        (n, item if isinstance(item, dict) else InputError(f"{path}, item {n}: {advice}"))
+        for n, item in enumerate(_records(whole, is_wanted), 1)
+    ]
+    return "item", lambda: records
 
 
 def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,24 +84,15 @@ def _records(whole: Any, is_wanted: Callable[[str], bool]) -> list[Any]:
 
 def _load(text: str) -> Any:
     try:
-        value = json.loads(text, parse_int=str, parse_float=str)
-        json.dumps(value, ensure_ascii=False).encode()  # refuses half an emoji
+        return json.loads(text, parse_int=Number, parse_float=Number)
     except RecursionError:
         raise ValueError("nested too deeply") from None
-    return value
 
 
-def _is_object(line: str) -> bool:
+def _record(path: Path, line: Line) -> dict[str, Any] | InputError:
     try:
-        return isinstance(_load(line), dict)
-    except ValueError:
-        return False
-
-
-def _line(path: Path, number: int, line: str) -> dict[str, Any]:
-    try:
-        return dict(_load(line).items())
+        return line.fault or dict(_load(line.text).items())
     except (ValueError, AttributeError):
-        raise InputError(
-            f"{path}, line {number}: not valid JSON Lines (one object on each line)."
-        ) from None
+        return InputError(
+            f"{path}, line {line.number}: not valid JSON Lines (one object on each line)."
+        )

@@ -29,14 +29,22 @@ def decode(data: bytes, source: object, encoding: str = "utf-8", setting: str | 
     try:
         text = codecs.decode(data, encoding)
     except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding; try utf-8 or cp1252.") from None
+        raise unknown_encoding(encoding) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        remedy = f", or name its encoding with {setting} (cp1252, utf-16, ...)" if setting else ""
-        raise InputError(
-            f"{source}, line {line}: not valid {encoding}. Save the file as UTF-8{remedy}."
-        ) from None
+        raise not_decodable(source, line, encoding, setting) from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unknown_encoding(encoding: str) -> InputError:
+    return InputError(f"{encoding!r} is not an encoding; try utf-8 or cp1252.")
+
+
+def not_decodable(source: object, line: int, encoding: str, setting: str | None) -> InputError:
+    remedy = f", or name its encoding with {setting} (cp1252, utf-16, ...)" if setting else ""
+    return InputError(
+        f"{source}, line {line}: not valid {encoding}. Save the file as UTF-8{remedy}."
+    )
 
 
 def read_text(

@@ -104,7 +104,7 @@ def read_prose(text: str, reading: Reading = USUAL_READING) -> Prose:
 def _lack_stops(text: str, runs: list[Run]) -> Iterator[bool]:
     """Where layout does the work of a full stop. A paragraph that just breaks off gets none."""
     lines = [text[run.start : run.end] for run in runs]
-    is_the_custom = sum(not has_stops(line) for line in lines) > max(1, len(lines) / 2)
+    is_the_custom = sum(not has_stops(line) for line in lines) > max(1, 0.7 * len(lines))
     for at, (run, line) in enumerate(zip(runs, lines, strict=True)):
         is_cut = at + 1 < len(runs) and not runs[at + 1].opens_paragraph
         is_open = not (ends_in_stop(line) or line.endswith((",", ";", ":")))
