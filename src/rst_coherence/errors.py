@@ -23,3 +23,7 @@ class SettingsError(RstCoherenceError):
 
 class UnavailableError(RstCoherenceError):
     """Something outside the workspace is missing or not answering. Never cached."""
+
+
+class StoppedError(RstCoherenceError):
+    """Ctrl-C, in a command that can say just what was kept."""

@@ -1,7 +1,7 @@
 """The files that a command was pointed at."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +9,13 @@ from typing import Annotated
 import typer
 
 from rst_coherence.compute.devices import Device
-from rst_coherence.errors import InputError
+from rst_coherence.errors import InputError, printable
 from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
 from rst_coherence.storage.template import workspace_root
+from rst_coherence.text.formats.choose import TEXT_SUFFIXES, read_text_file, require_text
 from rst_coherence.text.reading import Reading
 
+_NAMES_SHOWN = 5
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
 
@@ -58,9 +60,7 @@ TrustCode = Annotated[
 ]
 Texts = Annotated[
     list[Path] | None,
-    typer.Argument(
-        metavar="FILE...", help="Files, folders of .txt files, or - for standard input."
-    ),
+    typer.Argument(metavar="FILE...", help="Files, folders of them, or - for standard input."),
 ]
 
 
@@ -82,27 +82,58 @@ def chosen_device(option: Devices | None) -> Device:
     return device
 
 
-def expand(paths: Sequence[Path] | None, suffixes: Sequence[str] = (".txt",)) -> list[Path]:
+def expand(
+    paths: Sequence[Path] | None,
+    suffixes: Sequence[str] = TEXT_SUFFIXES,
+    is_output: Callable[[Path], bool] = lambda path: False,
+) -> list[Path]:
     """Folders become their files, and `-` or no path at all becomes STDIN."""
     if not paths and sys.stdin.isatty():
         raise InputError("Name a file or a folder, or pipe a text in.")
-    files = []
+    files, barren = [], []
     for path in paths or [Path("-")]:
-        if path.is_dir():
-            found = [f for f in path.iterdir() if f.suffix.lower() in suffixes and f.name[0] != "."]
-            if not found:
-                raise InputError(f"{path} holds no {' or '.join(suffixes)} file.")
-            files += sorted(found)
-        else:
+        if not path.is_dir():
             files.append(STDIN if path == Path("-") else path)
+        elif found := _folder_files(path, suffixes, is_output):
+            files += [file for file in found if file not in (paths or ())]
+        else:
+            barren.append(printable(f"{path} holds no {' or '.join(suffixes)} file."))
+    if not files:
+        raise InputError("\n".join(barren))
+    for message in barren:
+        print(f"Warning: {message}", file=sys.stderr)
     return files
+
+
+def _folder_files(
+    folder: Path, suffixes: Sequence[str], is_output: Callable[[Path], bool]
+) -> list[Path]:
+    found, passed = [], []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")):  # hidden, or Word's lock on an open file
+            continue
+        if path.is_dir():
+            passed.append(f"{path.name}/")
+        elif path.suffix.lower() in suffixes and not path.is_fifo() and not is_output(path):
+            found.append(path)
+        else:
+            passed.append(path.name)
+    if passed:
+        kind = "item" if any(name.endswith("/") for name in passed) else "file"
+        names = ", ".join(passed[:_NAMES_SHOWN]) + ", ..." * (len(passed) > _NAMES_SHOWN)
+        note = f"Note: passed over {counted(len(passed), kind)} in {folder}: {names}"
+        print(printable(note), file=sys.stderr)
+    return found
 
 
 def read_input(path: Path, encoding: str) -> str:
     if path is not STDIN:
-        text = read_text(path, encoding, "--encoding")
-    elif len(data := sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)) > MAX_TEXT_FILE_BYTES:
+        return read_text_file(path, encoding)
+    if len(data := sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)) > MAX_TEXT_FILE_BYTES:
         raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 2**20} MB; split it.")
-    else:
-        text = decode(data, path, encoding, "--encoding")
-    return text
+    require_text(path, data)
+    return decode(data, path, encoding, "--encoding")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

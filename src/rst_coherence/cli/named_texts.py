@@ -1,49 +1,234 @@
-"""The texts to score, each with its name, from plain files and from tables."""
+"""The texts to score, one at a time, from whole files, their lines, and tables' rows."""
 
+import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from rst_coherence.cli.inputs import STDIN, read_input
-from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
-from rst_coherence.errors import InputError
+from rst_coherence.cli.inputs import STDIN, counted, expand, read_input
+from rst_coherence.compute.exits import explain
+from rst_coherence.corpus.file_lines import FileLines, Line
+from rst_coherence.corpus.rows import (
+    MAX_TABLE_BYTES,
+    TABLE_SUFFIXES,
+    MissingColumnError,
+    Row,
+    stream_rows,
+)
+from rst_coherence.errors import InputError, printable
 from rst_coherence.scoring.score import Rater
+from rst_coherence.storage.files import require_file
+from rst_coherence.text.formats.choose import TEXT_SUFFIXES, is_document, require_text
+from rst_coherence.text.layout import has_stops
+
+_TABLES = (*TABLE_SUFFIXES, ".tab")
+_SAMPLES = (
+    "The cell is a list of passages, which are read as one text. If they are separate samples, "
+    "name one, as in --text-column {}.0."
+)
+_TEXT_PER_LINE = (
+    "Each line holds several sentences, and all are read as one text. If each line is a text of "
+    "its own, pass --lines."
+)
 
 
-def named_texts(
-    paths: Sequence[Path],
-    encoding: str,
-    text_column: str | None,
-    id_column: str | None,
-    rater: Rater,
-) -> Iterator[tuple[str, str]]:
+@dataclass(frozen=True)
+class NamedText:
+    """`error` says why there is no text. `notes` are doubts about the file, not the text."""
+
+    path: Path
+    name: str
+    text: str = ""
+    error: str = ""
+    line: int | None = None  # where each line is a text
+    row: str = ""  # as in "row 5"
+    columns: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choices:
     """Unless columns are named, a table's are those that the model was trained on, or the usual."""
-    tables = [path for path in paths if path.suffix.lower() in (*TABLE_SUFFIXES, ".tab")]
-    if text_column and not tables:  # Excel saves tab-separated tables as .txt
-        if any(path is STDIN for path in paths):
-            raise InputError("Standard input is read as one text; save a table to a file first.")
-        tables = list(paths)
-    texts = [text_column] if text_column else [rater.text_column, "text"]
-    ids = [id_column] if id_column else [rater.id_column or "id", "id", "text_id"]
-    for path in paths:
-        if path in tables:
-            yield from _table_texts(path, encoding, texts, ids, needs_id=bool(id_column))
-        else:
-            yield path.stem, read_input(path, encoding)
+
+    encoding: str
+    by_line: bool
+    text_column: str | None
+    id_column: str | None
 
 
-def _table_texts(
-    path: Path, encoding: str, text_columns: list[str], id_columns: list[str], needs_id: bool
-) -> list[tuple[str, str]]:
-    for column in text_columns:
-        try:
-            rows = read_rows(
-                path, encoding, [column, *id_columns] if needs_id else [column], "--encoding"
-            )
-        except MissingColumnError as error:
-            fault = f"{error} Name them with --text-column and --id-column."
-            continue
-        name = next((name for name in id_columns if name in rows[0]), None)
-        return [
-            (row[name].strip() if name else str(n), row[column]) for n, row in enumerate(rows, 1)
+def find_files(paths: Sequence[Path] | None, outputs: Sequence[Path], encoding: str) -> list[Path]:
+    """In a folder, what an earlier run of the command wrote is no input."""
+
+    def is_output(path: Path) -> bool:
+        if path.resolve() not in [output.resolve() for output in outputs]:
+            return path.name == "explanation.html"
+        return path.suffix.lower() not in _TABLES or _has_column(path, encoding, "signature")
+
+    return expand(paths, (*TEXT_SUFFIXES, *_TABLES), is_output)
+
+
+class TextSource:
+    """No two of its texts have the same name."""
+
+    def __init__(
+        self, files: list[Path], named: Sequence[Path], choices: Choices, rater: Rater
+    ) -> None:
+        self._choices = choices
+        text_column, id_column = choices.text_column, choices.id_column
+        usual = dict.fromkeys([rater.text_column, "text"])
+        self._text_columns = [text_column] if text_column else list(usual)
+        self._id_columns = [id_column] if id_column else [rater.id_column or "id", "id", "text_id"]
+        self._tables = {path for path in files if path.suffix.lower() in _TABLES}
+        if choices.by_line and (text_column or self._tables & set(named)):
+            raise InputError("--lines is for plain text. A table's rows are texts without it.")
+        if text_column and not self._tables:  # Excel saves tab-separated tables as .txt
+            if any(path is STDIN for path in files):
+                raise InputError(
+                    "Standard input is read as one text; save a table to a file first."
+                )
+            self._tables = set(files)
+        self._files = self._without_other_tables(files, named)
+        self._stems = Counter(path.stem for path in self._files if path not in self._tables)
+        self._has_one_list = sum(map(self._is_list, self._files)) == 1
+        self.blank_lines = self.renamed = 0
+
+    def __iter__(self) -> Iterator[NamedText]:
+        uses: Counter[str] = Counter()
+        self.blank_lines = self.renamed = 0
+        for path in self._files:
+            for text in self._texts(path):
+                name = text.name
+                while uses[name] and not text.error:
+                    uses[text.name] += 1
+                    name = f"{text.name}#{uses[text.name]}"
+                uses[name] += 1
+                self.renamed += name != text.name
+                yield replace(text, name=name)
+
+    def survey(self) -> Iterator[dict[str, Any] | None]:
+        """Each text's columns, ahead of scoring. None stands for all of a pipe's lines."""
+        for path in self._files:
+            if not self._is_list(path):
+                yield {}
+            elif path is STDIN or path.is_fifo() or path.is_char_device():  # it is read only once
+                yield None
+            else:
+                yield from (text.columns for text in self._texts(path))
+
+    def _is_list(self, path: Path) -> bool:
+        return self._choices.by_line or path in self._tables
+
+    def _without_other_tables(self, files: list[Path], named: Sequence[Path]) -> list[Path]:
+        """A folder of texts often holds a table of something else."""
+        others = [
+            path
+            for path in files
+            if path in self._tables
+            and path not in named
+            and not any(_has_column(path, self._choices.encoding, c) for c in self._text_columns)
         ]
-    raise InputError(fault)
+        if len(others) in (0, len(files)):
+            return files
+        names = printable(", ".join(map(str, others[:5])) + ", ..." * (len(others) > 5))
+        lacking = f"{counted(len(others), 'table')} with no column {self._text_columns[0]!r}"
+        print(f"Note: passed over {lacking}: {names}", file=sys.stderr)
+        return [path for path in files if path not in others]
+
+    def _texts(self, path: Path) -> Iterator[NamedText]:
+        name = path.stem if self._stems[path.stem] == 1 else str(path)
+        try:
+            if path in self._tables:
+                yield from self._rows(path)
+            elif self._choices.by_line:
+                yield from self._lines(path)
+            else:
+                text = read_input(path, self._choices.encoding)
+                notes = (_TEXT_PER_LINE,) if _has_text_per_line(path, text) else ()
+                yield NamedText(path, name, text, notes=notes)
+        except InputError as error:
+            yield NamedText(path, str(path) if self._is_list(path) else name, error=str(error))
+        except OSError as error:
+            yield NamedText(path, name, error=explain(error))
+
+    def _name(self, path: Path, own: object) -> str:
+        return str(own) if self._has_one_list else f"{path}:{own}"
+
+    def _lines(self, path: Path) -> Iterator[NamedText]:
+        is_empty = True
+        for line in _read_lines(path, self._choices.encoding):
+            name, text = self._name(path, line.number), line.text.rstrip("\n")
+            if line.fault:
+                yield NamedText(path, name, error=str(line.fault), line=line.number)
+            elif text.strip():
+                yield NamedText(path, name, text, line=line.number, columns={"text": text})
+            else:
+                self.blank_lines += 1
+                continue
+            is_empty = False
+        if is_empty:
+            raise InputError(f"{path}: empty text")
+
+    def _rows(self, path: Path) -> Iterator[NamedText]:
+        named_id = [self._choices.id_column] if self._choices.id_column else []
+        faults = []
+        for column in self._text_columns:
+            rows = stream_rows(path, self._choices.encoding, [column, *named_id], "--encoding")
+            try:
+                for number, row in enumerate(rows, 1):
+                    yield self._row_text(path, number, row, column)
+                return
+            except MissingColumnError as error:
+                faults.append(error)
+        raise InputError(f"{faults[-1]} Name them with --text-column and --id-column.")
+
+    def _row_text(self, path: Path, number: int, row: Row | InputError, column: str) -> NamedText:
+        found = NamedText(path, self._name(path, number))
+        if isinstance(row, InputError):
+            return replace(found, name="", error=str(row))
+        found = replace(found, row=row.place.removeprefix(f"{path}, "), columns=row.typed)
+        try:
+            own = next((row[name].strip() for name in self._id_columns if name in row), "")
+            found = replace(found, name=self._name(path, own or number))
+            found = replace(found, text=row[column])
+        except InputError as error:
+            return replace(found, error=str(error))
+        items = [f"{column}.0", f"{column}.1"]
+        if all(item in row and _has_several_sentences(row[item]) for item in items):
+            return replace(found, notes=(_SAMPLES.format(column),))
+        return found
+
+
+def _read_lines(path: Path, encoding: str) -> Iterator[Line]:
+    lines = FileLines(path, encoding, "--encoding")
+    if is_document(path):
+        paragraphs = read_input(path, encoding).split("\n\n")
+        yield from (Line(number, text, None) for number, text in enumerate(paragraphs, 1))
+    elif path is STDIN:
+        yield from lines.read(sys.stdin.buffer)
+    else:
+        require_file(path, MAX_TABLE_BYTES)
+        with path.open("rb") as stream:
+            require_text(path, stream.peek(8))
+            yield from lines.read(stream)
+
+
+def _has_column(path: Path, encoding: str, column: str) -> bool:
+    try:
+        next(stream_rows(path, encoding, [column], "--encoding"))
+    except MissingColumnError:
+        return False
+    except (InputError, OSError):  # reported when its turn comes
+        return column != "signature"
+    return True
+
+
+def _has_several_sentences(text: str) -> bool:
+    return has_stops(text.rstrip()[:-6]) and len(text.split()) > 25
+
+
+def _has_text_per_line(path: Path, text: str) -> bool:
+    lines = text.strip().split("\n")
+    is_long = all(len(line) > 200 and _has_several_sentences(line) for line in lines)
+    return len(lines) > 1 and is_long and not is_document(path)

@@ -1,11 +1,9 @@
 """`rst-coherence score`."""
 
-import json
 import os
 import sys
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,16 +16,12 @@ from rst_coherence.cli.inputs import (
     TrustCode,
     chosen_device,
     chosen_reading,
-    expand,
 )
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import write_text
 from rst_coherence.storage.template import workspace_root
 
-if TYPE_CHECKING:
-    from rst_coherence.scoring.score import Score
-
-_TEXTS_PER_BATCH = 200
+_PAGE = Path("explanation.html")
 
 
 def score(
@@ -40,8 +34,12 @@ def score(
         bool, typer.Option("--explain", help="Also write a page that says why.")
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(help="The page for --explain.", show_default="explanation.html")
+        Path | None,
+        typer.Option(
+            help="A .csv, .tsv, .jsonl or .parquet for the scores, or the page to explain."
+        ),
     ] = None,
+    lines: Annotated[bool, typer.Option("--lines", help="Each line is a text.")] = False,
     text_column: Annotated[str | None, typer.Option(help="A table's column of texts.")] = None,
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids.")] = None,
     paragraphs: ParagraphOption = None,
@@ -50,44 +48,37 @@ def score(
     trust_code: TrustCode = False,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Rate texts, or a table of them."""
-    from rst_coherence.cli.named_texts import named_texts
-    from rst_coherence.parsers.interface import Failure
+    """Rate texts, documents, or tables of texts."""
+    from rst_coherence.cli.named_texts import Choices, TextSource, find_files
+    from rst_coherence.cli.score_run import ScoreRun
+    from rst_coherence.cli.score_table import OUT_SUFFIXES, ScoreTable
+    from rst_coherence.scoring.cache import CachedRater
     from rst_coherence.scoring.scorer import open_rater
 
-    paths, page = expand(files), out or Path("explanation.html")
-    if explain:
-        _require_writable(page, paths)
-    elif out:
-        print(
-            "Warning: --out names the page for --explain, so nothing is written.", file=sys.stderr
+    table = ScoreTable(out) if out and out.suffix.lower() in OUT_SUFFIXES else None
+    if out and not (table or explain):
+        raise InputError(
+            f"--out {out}: name a file that ends in {' or '.join(OUT_SUFFIXES)}, or add --explain "
+            "for a page."
         )
-    rater = open_rater(model or _usual_model(), trust_code, chosen_device(device))
-    texts = list(named_texts(paths, encoding, text_column, id_column, rater))
+    page = out if out and not table else _PAGE
+    outputs = ([page] if explain else []) + ([table.path] if table else [])
+    paths = find_files(files, outputs, encoding)
+    for output in outputs:
+        _require_writable(output, paths)
+    rater = CachedRater(open_rater(model or _usual_model(), trust_code, chosen_device(device)))
+    source = TextSource(paths, files or [], Choices(encoding, lines, text_column, id_column), rater)
     if rater.note:
         print(f"Note: {rater.note}", file=sys.stderr)
-    convention = chosen_reading(paragraphs, markup)
-    explained, failed = [], False
-    for start in range(0, len(texts), _TEXTS_PER_BATCH):
-        batch = texts[start : start + _TEXTS_PER_BATCH]
-        ratings = rater.rate([text for _, text in batch], convention)
-        for (name, text), rating in zip(batch, ratings, strict=True):
-            shown = name if name.isprintable() else repr(name)
-            if isinstance(rating, Failure):
-                print(f"Error: {shown}: {rating.detail or rating.reason}", file=sys.stderr)
-                failed = True
-                continue
-            print(_as_json(name, rating) if as_json else _as_line(shown, rating), flush=True)
-            for warning in () if as_json else rating.warnings:
-                print(f"Warning: {shown}: {warning}", file=sys.stderr)
-            if explain:
-                explained.append((name, text, rating))
-    if explained:
+    reading = chosen_reading(paragraphs, markup)
+    run = ScoreRun(source, rater, reading, as_json, table, kept=[] if explain else None)
+    run.run()
+    if run.kept:
         from rst_coherence.scoring.explain import explanation_page
 
-        write_text(page, explanation_page(rater, explained, convention))
+        write_text(page, explanation_page(rater, run.kept, reading))
         print(f"Explanation: {page}", file=sys.stderr)
-    raise typer.Exit(failed)
+    raise typer.Exit(run.failed > 0)
 
 
 def _usual_model() -> str | Path:
@@ -115,16 +106,3 @@ def _require_writable(page: Path, inputs: list[Path]) -> None:
         raise InputError(
             f"--out {page} cannot be written. Name a file in a folder you can write to."
         )
-
-
-def _as_json(name: str, rating: "Score") -> str:
-    given = {key: value for key, value in asdict(rating).items() if value is not None}
-    return json.dumps({"id": name, **given})
-
-
-def _as_line(name: str, rating: "Score") -> str:
-    from rst_coherence.corpus.document import LABEL_NAMES
-    from rst_coherence.scoring.gauge import in_words
-
-    shares = " ".join(f"{share:.2f}" for share in rating.probabilities)
-    return f"{name}\t{rating.label} {LABEL_NAMES[rating.label - 1]}\t{shares}\t{in_words(rating)}"

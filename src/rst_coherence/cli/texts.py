@@ -12,24 +12,30 @@ import typer
 from rst_coherence.cli.inputs import (
     DeviceOption,
     Encoding,
+    MarkupOption,
     ParagraphOption,
     SizeOption,
     Sizes,
     Texts,
     chosen_device,
+    chosen_reading,
     expand,
     read_input,
 )
 from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.tree_output import Format, Out, emit_trees
 from rst_coherence.compute.devices import resolve_device
-from rst_coherence.errors import InputError
+from rst_coherence.errors import InputError, printable
 from rst_coherence.storage.template import workspace_root
 
 if TYPE_CHECKING:
     from rst_coherence.settings.schema import Settings
-    from rst_coherence.text.reading import Paragraphs
     from rst_coherence.trees.tree import Tree
+
+_LINE_PARAGRAPHS = (
+    "single line breaks seem to separate paragraphs, but the text is read as one. If they do, pass "
+    "--paragraphs lines."
+)
 
 
 class Units(StrEnum):
@@ -90,12 +96,14 @@ def parse(
     units: Annotated[Units, typer.Option(help="What the leaves are.")] = Units.edus,
     size: SizeOption = Sizes.fast,
     paragraphs: ParagraphOption = None,
+    markup: MarkupOption = None,
     device: DeviceOption = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse raw text into RST trees."""
     from rst_coherence.corpus.paragraphs import has_line_paragraphs
     from rst_coherence.parsers import api
+    from rst_coherence.text.blocks import read_prose
 
     if edus and units == "sentences":
         raise InputError("--edus gives the leaves, so it cannot go with --units sentences.")
@@ -103,20 +111,26 @@ def parse(
     where = chosen_device(device)
     resolve_device(where)  # an absent one is one error, not one for each file
 
+    reading = chosen_reading(paragraphs, markup)
+
     def tree_of(path: Path) -> "Tree":
         text = read_input(path, encoding)
-        if not (edus or paragraphs) and has_line_paragraphs(text):
-            print(
-                f"Warning: {path}: single line breaks seem to separate paragraphs, but the text is "
-                "read as one. If they do, pass --paragraphs lines.",
-                file=sys.stderr,
-            )
-        convention: Paragraphs = paragraphs.value if paragraphs else "blank_lines"
-        return api.parse(
-            text.split("\n") if edus else text, units.value, convention, size.value, where
-        )
+        if edus:
+            return api.parse(text.split("\n"), size=size.value, device=where)
+        tree = api.parse_prose(text, reading, units.value, size.value, where)
+        warnings = list(read_prose(text, reading).warnings)
+        if not paragraphs and has_line_paragraphs(text):
+            warnings.append(_LINE_PARAGRAPHS)
+        for warning in warnings:
+            print(printable(f"Warning: {path}: {warning}"), file=sys.stderr)
+        # Only JSON keeps offsets, and there the leaves add up to the text.
+        return api.covering(tree, text) if format == Format.json else tree
 
-    emit_trees([(path, partial(tree_of, path)) for path in expand(files)], format, out)
+    def is_output(path: Path) -> bool:
+        return path.suffix == format.suffix and bool(out and out.resolve() == path.parent.resolve())
+
+    paths = expand(files, is_output=is_output)
+    emit_trees([(path, partial(tree_of, path)) for path in paths], format, out)
 
 
 def convert(

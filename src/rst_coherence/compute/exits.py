@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from rst_coherence.errors import RstCoherenceError
+from rst_coherence.errors import RstCoherenceError, StoppedError
 
 if TYPE_CHECKING:
     import psutil
@@ -43,9 +43,10 @@ def exit_cleanly() -> Iterator[None]:
         yield
     except BaseException as error:
         # After SIGTERM any error is its consequence: other processes may have got it too.
-        if _terminated.is_set() or isinstance(error, KeyboardInterrupt):
+        if _terminated.is_set() or isinstance(error, KeyboardInterrupt | StoppedError):
+            kept = error if isinstance(error, StoppedError) else "Stopped. Finished work is kept."
             with suppress(OSError):  # whoever read the output may have gone
-                print("Stopped. Finished work is kept.", file=sys.stderr)
+                print(kept, file=sys.stderr)
             sys.exit(TERMINATED if _terminated.is_set() else INTERRUPTED)
         if isinstance(error, BrokenPipeError):
             sys.exit(1)

@@ -1,7 +1,7 @@
 """The records of a CSV or TSV file."""
 
 import csv
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import count
 
@@ -28,7 +28,8 @@ def _is_unquoted(lines: FileLines) -> bool:
 
 
 def _quoted_records(lines: FileLines, delimiter: str) -> Iterator[Record]:
-    fresh, width = iter(lines), 0
+    fresh = iter(lines)
+    widths: Counter[int] = Counter()
     again: deque[Line] = deque()
     taken: list[Line] = []
 
@@ -47,11 +48,12 @@ def _quoted_records(lines: FileLines, delimiter: str) -> Iterator[Record]:
             return
         except csv.Error:
             # An open quotation mark swallows the rows after it. Go back to the first whole one.
+            width = max(widths, key=lambda w: (w > 1, widths[w]), default=0)
             whole = (n for n, ln in enumerate(taken) if n and _width(ln, delimiter) == width)
             again.extendleft(reversed(taken[next(whole, len(taken)) :]))
             yield number, _open_quote(lines, number)
         else:
-            width = max(width, len(cells))
+            widths[len(cells)] += 1
             yield number, next((line.fault for line in taken if line.fault), cells)
 
 

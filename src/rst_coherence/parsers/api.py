@@ -45,7 +45,11 @@ def parse(
     if not isinstance(text, str):
         with limit_threads():
             return _parse_leaves(_parser(size, resolve_device(device)), text)
-    tree = parse_prose(text, Reading(paragraphs, markup), units, size, device)
+    return covering(parse_prose(text, Reading(paragraphs, markup), units, size, device), text)
+
+
+def covering(tree: Tree, text: str) -> Tree:
+    """Each leaf runs on to the next, as typed."""
     cuts = [0, *(edu.start or 0 for edu in tree.edus[1:]), len(text)]
     return Tree(tuple(Edu(text[a:b], a, b) for a, b in pairwise(cuts)), tree.nodes)
 

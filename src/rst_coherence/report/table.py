@@ -64,7 +64,7 @@ class Table:
     def to_csv(self) -> str:
         stream = io.StringIO()
         lines = [self.header, *([cell.plain() for cell in row] for row in self.rows)]
-        csv.writer(stream, lineterminator="\n").writerows(map(_defused, line) for line in lines)
+        csv.writer(stream, lineterminator="\n").writerows(map(defused, line) for line in lines)
         return "\ufeff" + stream.getvalue()  # Excel needs the mark to read UTF-8
 
     def to_markdown(self) -> str:
@@ -92,7 +92,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless it is plainly a number."""
     starts_like_formula = text.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if starts_like_formula and not _NUMBER.fullmatch(text) else text

@@ -14,12 +14,10 @@ from rst_coherence.text.word_lists import word_list
 
 _UNREAD_TAGS = word_list("unread_tags")
 _BREAKS = BLOCK_TAGS | {"br", "table", "tr", "td", "th"}
-_UNSEEN_STYLE = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|mso-list\s*:\s*ignore", re.I
-)
+_UNSEEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden|mso-list:\s*ignore", re.I)
 _UNREAD_ROLE = re.compile(
-    r"(?<![^ ])(?:navigation|banner|contentinfo|references|(?:doc-)?(?:footnotes?|endnotes?|noteref)"
-    r"|footnote-ref|page-?(?:number|num))(?![^ ])",
+    r"(?<![^ ])(?:navigation|banner|contentinfo|references|page-?num(?:ber)?|"
+    r"(?:doc-)?(?:footnotes?|endnotes?|noteref)|footnote-ref)(?![^ ])",
     re.I,
 )
 
