@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from rst_coherence.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from rst_coherence.api.comparing import SystemComparison, compare
+    from rst_coherence.api.evaluating import Evaluation, evaluate
     from rst_coherence.corpus.document import Document
     from rst_coherence.errors import RstCoherenceError
     from rst_coherence.parsers.api import parse
@@ -21,11 +23,15 @@ if TYPE_CHECKING:
 __all__ = [
     "Document",
     "Edu",
+    "Evaluation",
     "Node",
     "RstCoherenceError",
     "Score",
     "Scorer",
+    "SystemComparison",
     "Tree",
+    "compare",
+    "evaluate",
     "format_tree",
     "load_study",
     "parse",
@@ -39,6 +45,8 @@ _MODULES = {
     "parse": "parsers.api",
     "Score": "scoring.score",
     "Scorer": "scoring.scorer",
+    **dict.fromkeys(("compare", "SystemComparison"), "api.comparing"),
+    **dict.fromkeys(("evaluate", "Evaluation"), "api.evaluating"),
     **dict.fromkeys(("format_tree", "read_tree"), "trees.formats"),
     **dict.fromkeys(("Edu", "Node", "Tree"), "trees.tree"),
 }

@@ -1,15 +1,37 @@
-"""`rst-coherence evaluate`."""
+"""`rst-coherence evaluate` and `rst-coherence compare`."""
 
 import json
 import sys
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import DeviceOption, Encoding, TrustCode, chosen_device
-from rst_coherence.errors import InputError
+from rst_coherence.cli.inputs import (
+    DeviceOption,
+    Encoding,
+    MarkupOption,
+    ParagraphOption,
+    TrustCode,
+    chosen_device,
+    chosen_reading,
+)
+from rst_coherence.errors import printable
+
+if TYPE_CHECKING:
+    from rst_coherence.api.comparing import SystemComparison
+    from rst_coherence.api.evaluating import Evaluation
+
+_MODELS = "general, an exported model's folder, or llm:NAME."
+GroupColumn = Annotated[str | None, typer.Option(help="The prompt or source that texts share.")]
+SystemColumn = Annotated[str | None, typer.Option(help="What wrote each text.")]
+TextColumn = Annotated[str | None, typer.Option(help="The texts.")]
+IdColumn = Annotated[str | None, typer.Option(help="The texts' ids.")]
+OutFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write a page and tables here.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def _repeatable(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
@@ -21,9 +43,7 @@ def _repeatable(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
 
 def evaluate(
     table: Annotated[Path, typer.Argument(help="Rated texts, or pairs of `better` and `worse`.")],
-    models: Annotated[
-        list[str] | None, _repeatable("--model", "MODEL", "general, or an exported model's folder.")
-    ] = None,
+    models: Annotated[list[str] | None, _repeatable("--model", "MODEL", _MODELS)] = None,
     predictions: Annotated[
         list[str] | None, _repeatable("--predictions", "COLUMN", "Another system's scores.")
     ] = None,
@@ -33,10 +53,10 @@ def evaluate(
     classes: Annotated[
         list[str] | None, _repeatable("--class", "NAME", "A rating in words, from worst to best.")
     ] = None,
-    group_column: Annotated[str | None, typer.Option(help="The source that texts share.")] = None,
-    system_column: Annotated[str | None, typer.Option(help="What wrote each text.")] = None,
-    text_column: Annotated[str | None, typer.Option(help="The texts.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="The texts' ids.")] = None,
+    group_column: GroupColumn = None,
+    system_column: SystemColumn = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
     rows_are_raters: Annotated[
         bool, typer.Option("--rows-are-raters", help="Average the rows of each text.")
     ] = False,
@@ -44,48 +64,103 @@ def evaluate(
         bool, typer.Option("--probes", help="Also test each model on damaged texts.")
     ] = False,
     probe_texts: Annotated[int, typer.Option(min=2, help="How many texts to damage.")] = 100,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a page and tables here.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    paragraphs: ParagraphOption = None,
+    markup: MarkupOption = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
     device: DeviceOption = None,
     trust_code: TrustCode = False,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Measure scorers against people's ratings."""
-    from rst_coherence.evaluation.rated_table import TableChoices, read_rated
-    from rst_coherence.report.measured import as_dictionary, print_measured, write_measured
-    from rst_coherence.scoring.measuring import measure
-    from rst_coherence.scoring.scorer import open_rater
+    from rst_coherence.api import evaluating
+    from rst_coherence.api.arguments import require_folder
 
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file; name a folder.")
+    if out:
+        require_folder(out)
     if not models and (probes or not predictions):
         print("Note: measuring the shipped scorer, general.", file=sys.stderr)
-        models = ["general"]
-    named = {"id": id_column, "text": text_column, "group": group_column, "system": system_column}
-    columns = {role: name for role, name in named.items() if name}
-    choices = TableChoices(
-        columns, ratings or (), predictions or (), classes or (), rows_are_raters, encoding
+    result = evaluating.evaluate(
+        table,
+        model=models,
+        predictions=predictions,
+        rating_column=ratings,
+        classes=classes,
+        group_column=group_column,
+        system_column=system_column,
+        text_column=text_column,
+        id_column=id_column,
+        rows_are_raters=rows_are_raters,
+        probes=probes,
+        probe_texts=probe_texts,
+        **asdict(chosen_reading(paragraphs, markup)),
+        device=chosen_device(device),
+        trust_code=trust_code,
+        encoding=encoding,
     )
-    rated = read_rated(table, choices)
-    if rated.kind == "unrated" and (predictions or not probes):
-        raise InputError(
-            f"{table} has no column score, rating or label. Name its ratings with --rating-column, "
-            "or test models on its texts alone with --probes."
-        )
-    for warning in rated.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-    measured = measure(
-        rated,
-        models or (),
-        predictions or (),
-        probe_texts if probes else 0,
-        partial(open_rater, trust_code=trust_code, device=chosen_device(device)),
-    )
-    if as_json:
-        print(json.dumps(as_dictionary(measured), indent=2, allow_nan=False))
-    else:
-        print_measured(measured)
+    _show(result, as_json, out)
+
+
+def compare(
+    tables: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="TABLE...", help="One with a column of systems, or one for each system."
+        ),
+    ],
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", metavar="MODEL", help=_MODELS, show_default="general"),
+    ] = None,
+    predictions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Scores to use instead; higher is more coherent."),
+    ] = None,
+    system_column: SystemColumn = None,
+    group_column: GroupColumn = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Each file has a text on each line, in the same order.")
+    ] = False,
+    paragraphs: ParagraphOption = None,
+    markup: MarkupOption = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+    device: DeviceOption = None,
+    trust_code: TrustCode = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Say which system writes most coherently, with no ratings."""
+    from rst_coherence.api import comparing
+    from rst_coherence.api.arguments import require_folder
+
     if out:
-        print(f"Written: {write_measured(out, measured)}", file=sys.stderr)
+        require_folder(out)
+    result = comparing.compare(
+        tables,
+        model=models,
+        predictions=predictions,
+        system_column=system_column,
+        group_column=group_column,
+        text_column=text_column,
+        id_column=id_column,
+        lines=lines,
+        **asdict(chosen_reading(paragraphs, markup)),
+        device=chosen_device(device),
+        trust_code=trust_code,
+        encoding=encoding,
+    )
+    for error in result.errors:
+        print(f"Error: {printable(error)}", file=sys.stderr)
+    _show(result, as_json, out)
+    raise typer.Exit(bool(result.errors))
+
+
+def _show(result: "Evaluation | SystemComparison", as_json: bool, out: Path | None) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+    else:
+        result.print()
+    if out:
+        print(f"Written: {result.write(out)}", file=sys.stderr)

@@ -41,7 +41,7 @@ def _options(
 for _command in (
     *(study.init, study.use, study.doctor, running.run, running.ui, study.check, study.cache),
     *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
-    *(evaluate.evaluate, check_model.check_model),
+    *(evaluate.evaluate, evaluate.compare, check_model.check_model),
     *(
         measure.bench,
         measure.train_parser,

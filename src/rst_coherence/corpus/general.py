@@ -50,7 +50,7 @@ def read_entries(
     def name_in(row: Row, role: str) -> str | None:
         if role not in columns:
             return None
-        name = _plain_name(row[columns[role]])
+        name = plain_name(row[columns[role]])
         if not name:
             problems.add(row.place, f"the {role} is empty; give it a name.")
         # Ids such as "aB" and "Ab" are two groups, but `News` and `news` are one domain.
@@ -120,7 +120,7 @@ def _read(path: Path, settings: CorpusSettings, extra: Sequence[str]) -> list[Ro
         raise InputError(f"{error} Name its columns under corpus.table.columns.") from None
 
 
-def _plain_name(cell: str) -> str:
+def plain_name(cell: str) -> str:
     """Spreadsheets turn 8 into 8.0, and people add spaces."""
     name = " ".join(unicodedata.normalize("NFKC", cell).split())
     return name[:-2] if name[-2:] in (".0", ",0") and name[:-2].isdigit() else name

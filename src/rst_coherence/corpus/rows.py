@@ -71,12 +71,7 @@ def read_rows(
     encoding_setting: str = "corpus.encoding",
 ) -> list[Row]:
     """The non-empty rows under the first line that names the `required` columns."""
-    rows = []
-    for row in stream_rows(path, encoding, required, encoding_setting):
-        if isinstance(row, InputError):
-            raise row
-        rows.append(row)
-    return rows
+    return _all(stream_rows(path, encoding, required, encoding_setting))
 
 
 def stream_rows(
@@ -100,6 +95,30 @@ def stream_rows(
         raise InputError(f"{path} has no rows.")
     yield first
     yield from rows
+
+
+def frame_rows(frame: Any, name: str, required: Sequence[str]) -> list[Row]:
+    """The rows of a pandas data frame, which messages name by its index."""
+    if frame.columns.has_duplicates:
+        raise InputError(f"{name} has two columns of one name; rename one.")
+    levels = [level for level in frame.index.names if level and level not in frame.columns]
+    cells = (frame.reset_index(levels) if levels else frame).astype(object).rename(columns=str)
+    records = cells.where(cells.notna(), None).to_dict("records")
+    for record in records:  # lists that came through Parquet are arrays
+        record.update({k: v.tolist() for k, v in record.items() if hasattr(v, "tolist")})
+    numbered = list(zip(frame.index, records, strict=True))
+    if not (rows := _all(_record_rows(Path(name), "row", lambda: iter(numbered), required))):
+        raise InputError(f"{name} has no rows.")
+    return rows
+
+
+def _all(found: Iterable[Row | InputError]) -> list[Row]:
+    rows = []
+    for row in found:
+        if isinstance(row, InputError):
+            raise row
+        rows.append(row)
+    return rows
 
 
 def _delimited_rows(lines: FileLines, required: Sequence[str]) -> Iterator[Row | InputError]:

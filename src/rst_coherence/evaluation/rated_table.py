@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from rst_coherence.corpus.entries import Entry, Problems, parse_number
 from rst_coherence.corpus.general import merge_raters, read_entries
 from rst_coherence.corpus.raters import agreement
-from rst_coherence.corpus.rows import MissingColumnError, Row, read_rows
+from rst_coherence.corpus.rows import MissingColumnError, Row
 from rst_coherence.corpus.scale import assign_classes
 from rst_coherence.corpus.separators import check_separators
 from rst_coherence.corpus.settings import TableSettings
 from rst_coherence.corpus.table import CorpusAbout
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.ratings import Ratings
-from rst_coherence.storage.files import file_sha256
+from rst_coherence.evaluation.source import Source, find_columns
 
 _RATING_NAMES = ("score", "rating", "label", "coherence")
 _SIDES = ("better", "worse")
@@ -53,10 +52,10 @@ class RatedTable:
         return Ratings.of(columns).on_scale_of(self.about)
 
 
-def read_rated(path: Path, choices: TableChoices) -> RatedTable:
-    rows, problems = _rows(path, choices), Problems()
-    usual = {role: role for role in ("id", "text", "group", "system") if role in rows[0]}
-    columns = usual | choices.columns
+def read_rated(frame_or_path: object, choices: TableChoices) -> RatedTable:
+    source = Source.of(frame_or_path, choices.encoding)
+    rows, problems = _rows(source, choices), Problems()
+    columns = find_columns(rows[0], choices.columns)
     candidates = [
         name for name in _RATING_NAMES if name in rows[0] and name not in choices.predictions
     ]
@@ -65,8 +64,11 @@ def read_rated(path: Path, choices: TableChoices) -> RatedTable:
         kind, names, entries = "pairs", list(_SIDES), _pairs(rows, choices.predictions, problems)
     elif names := list(choices.ratings) or candidates:
         if len(names) > 1 and not choices.ratings:
-            raise InputError(f"{path} has {' and '.join(names)}; choose with --rating-column.")
-        _require(path, choices, choices.predictions, rows[0])
+            raise InputError(
+                f"{source.name} has {' and '.join(names)}; choose with --rating-column."
+            )
+        if not all(name in rows[0] for name in choices.predictions):
+            source.rows(choices.predictions)  # its error lists the columns
         table = TableSettings(raters=names, classes=list(choices.classes) or None)
         kind = "ratings"
         entries = read_entries(rows, columns, table, problems, choices.predictions, "--class")
@@ -80,9 +82,9 @@ def read_rated(path: Path, choices: TableChoices) -> RatedTable:
     problems.raise_any()
     about = CorpusAbout(
         kind="table",
-        name=path.name,
+        name=source.title,
         label_column=", ".join(names),
-        files={path.name: file_sha256(path)},
+        files=source.hashes,
         agreement=agreement([entry.ratings for entry in entries]),
     )
     if kind == "ratings":
@@ -90,22 +92,16 @@ def read_rated(path: Path, choices: TableChoices) -> RatedTable:
     return RatedTable(kind, entries, about)
 
 
-def _rows(path: Path, choices: TableChoices) -> list[Row]:
-    """The header is found by the columns that must be there."""
+def _rows(source: Source, choices: TableChoices) -> list[Row]:
     named = [*choices.columns.values(), *choices.ratings]
     guesses = [[]] if named else [[name] for name in (*choices.predictions[:1], "text", "better")]
+    faults = []
     for guess in guesses:
         try:
-            return read_rows(path, choices.encoding, named + guess, "--encoding")
+            return source.rows(named + guess)
         except MissingColumnError as error:
-            if guess == guesses[0]:
-                fault = error
-    raise InputError(f"{fault} Name the columns with the options in `evaluate --help`.")
-
-
-def _require(path: Path, choices: TableChoices, names: Sequence[str], first: Row) -> None:
-    if not all(name in first for name in names):
-        read_rows(path, choices.encoding, names, "--encoding")  # its error lists the columns
+            faults.append(error)
+    raise faults[0]
 
 
 def _pairs(rows: Sequence[Row], predictions: Sequence[str], problems: Problems) -> list[Entry]:

@@ -16,7 +16,7 @@ from rst_coherence.evaluation.intervals import (
 
 _FEW_DRAWS = 4  # with fewer than this across zero, counting them cannot tell how small p is
 _ROUNDING = 2e-7  # what single precision can add to a metric, as a share of its span
-LEAST_P = 1e-16
+_LEAST_P = 1e-16
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def difference(first: Measured, second: Measured) -> Difference:
     if high - low <= NO_WIDTH * span:  # every resample agrees, so there is only the sign test
         low = effect - evidence.unseen * max(span + effect, 0)
         high = effect + evidence.unseen * max(span - effect, 0)
-        p = 1 if abs(effect) <= NO_WIDTH * span else max(2 * 0.5**evidence.units, LEAST_P)
+        p = 1 if abs(effect) <= NO_WIDTH * span else sign_test(evidence.units)
         return Difference(effect, (low, high), p)
     draws = draws[np.isfinite(draws)]
     across = min((draws <= tie).sum(), (draws >= -tie).sum())
@@ -44,6 +44,11 @@ def difference(first: Measured, second: Measured) -> Difference:
         p = min(p, _tail(first, second))
     widest = first.metric.high - first.metric.low
     return Difference(effect, (max(low, -widest), min(high, widest)), float(p))
+
+
+def sign_test(units: int) -> float:
+    """The two-sided p when every unit falls on the same side."""
+    return max(2 * 0.5**units, _LEAST_P)
 
 
 def _tail(first: Measured, second: Measured) -> float:
@@ -62,9 +67,9 @@ def _tail(first: Measured, second: Measured) -> float:
         """How far the margin at this level passes the effect, which is the unit here."""
         return float(np.linalg.norm(errors * stdtrit(freedoms, np.exp(log_p) / 2))) - 1
 
-    if overshoot(np.log(LEAST_P)) <= 0:
-        return LEAST_P
-    return float(np.exp(brentq(overshoot, np.log(LEAST_P), 0)))
+    if overshoot(np.log(_LEAST_P)) <= 0:
+        return _LEAST_P
+    return float(np.exp(brentq(overshoot, np.log(_LEAST_P), 0)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from rst_coherence.errors import printable
+from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, RowResult
 from rst_coherence.report.answer import answer
+from rst_coherence.report.findings import Findings, Plot, print_table, say
 from rst_coherence.report.page import write_report
 from rst_coherence.report.provenance import provenance
 from rst_coherence.report.results import comparison_tables, probe_table, score_tables
-from rst_coherence.report.summary import cautions, print_rows
-from rst_coherence.report.table import Table
+from rst_coherence.report.summary import cautions
+from rst_coherence.report.wording import best_first
 from rst_coherence.scoring.measuring import Measured
 
 _ONLY_ON_THE_PAGE = ("kendall", "pearson")
@@ -18,6 +19,7 @@ _ONLY_ON_THE_PAGE = ("kendall", "pearson")
 
 def as_dictionary(measured: Measured) -> dict[str, Any]:
     content: dict[str, Any] = {"version": 1, "metrics": {}, "notes": measured.notes}
+    content |= {"warnings": measured.warnings, "signatures": measured.signatures}
     if study := measured.study:
         agreement = study.inputs.corpus.agreement
         metrics = dict.fromkeys(
@@ -50,16 +52,33 @@ def print_measured(measured: Measured) -> None:
     if study := measured.study:
         for table in score_tables(study):
             if table.name not in _ONLY_ON_THE_PAGE:
-                _print_table(table)
+                print_table(table)
         for table in comparison_tables(study):
             for _, effect, interval, _, corrected, verdict in table.rows:
-                _say(f"{verdict.text} ({effect.text} {interval.text}, Holm p {corrected.text})")
-        _say("", *answer(study), *cautions(study))
+                say(f"{verdict.text} ({effect.text} {interval.text}, Holm p {corrected.text})")
+        say("", *answer(study), *cautions(study))
     if measured.probes:
-        _print_table(table := probe_table(measured.probes))
+        print_table(table := probe_table(measured.probes))
         print(table.caption)
     for note in measured.notes:
-        _say(f"Note: {note}")
+        say(f"Note: {note}")
+    for signature in measured.signatures.values():
+        say(f"Signature: {signature}")
+
+
+def findings(measured: Measured) -> Findings:
+    probes = [probe_table(measured.probes)] if measured.probes else []
+    if not (study := measured.study):
+        return Findings([], measured.notes, None, probes)
+    lead = METRICS[study.lead]
+    results = [result for _, result in best_first(study, lead)] + [*study.references.values()]
+    points = [(r.title, cell.mean, cell.interval) for r in results if (cell := r.cell(lead.name))]
+    return Findings(
+        answer=answer(study),
+        cautions=[*cautions(study), *measured.notes],
+        plot=Plot(f"{lead.heading}, with its 95% interval", points) if points else None,
+        tables=[t for t in score_tables(study) if t.name not in _ONLY_ON_THE_PAGE] + probes,
+    )
 
 
 def write_measured(folder: Path, measured: Measured) -> Path:
@@ -67,16 +86,11 @@ def write_measured(folder: Path, measured: Measured) -> Path:
     if not measured.study:
         tables[0].write(folder / "tables")
         return folder / "tables"
-    write_report(folder, measured.study, tables, provenance(measured.study), measured.notes)
+    made_by = provenance(measured.study)
+    if measured.signatures:
+        made_by["Signatures"] = measured.signatures
+    write_report(folder, measured.study, tables, made_by, measured.notes)
     return folder / "report.html"
-
-
-def _say(*lines: str) -> None:
-    print(*map(printable, lines), sep="\n")
-
-
-def _print_table(table: Table) -> None:
-    print_rows(table.title, [table.header, *([cell.plain() for cell in row] for row in table.rows)])
 
 
 def _tests(comparisons: list[Comparison]) -> list[dict[str, Any]]:

@@ -12,12 +12,17 @@ from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.text.reading import USUAL_READING, Markup, Paragraphs, Reading
 
 GENERAL = "general"
+_JUDGE = "llm:"
 
 
 def open_rater(
     model: str | PathLike[str], trust_code: bool = False, device: Device = "cpu"
 ) -> Rater:
     """A user's own export in a folder named general still comes before the shipped scorer."""
+    if isinstance(model, str) and model.startswith(_JUDGE):
+        from rst_coherence.scoring.judge import JudgeRater
+
+        return JudgeRater(model.removeprefix(_JUDGE))
     path, found = Path(model), resolve_device(device)
     is_shipped = model == GENERAL and not (path / "model.json").exists()
     if is_shipped or (path.is_file() and path.suffix == ".safetensors"):

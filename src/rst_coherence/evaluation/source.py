@@ -1,0 +1,58 @@
+"""A table for `evaluate` or `compare`: a file, or a pandas data frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rst_coherence.corpus.rows import MissingColumnError, Row, frame_rows, read_rows
+from rst_coherence.errors import InputError
+from rst_coherence.storage.files import file_sha256
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_ROLES = ("id", "text", "group", "system")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # as messages give it
+    content: "Path | DataFrame"
+    encoding: str
+
+    @classmethod
+    def of(cls, table: object, encoding: str, frame_name: str = "the data frame") -> "Source":
+        if isinstance(table, str | PathLike):
+            return cls(str(table), Path(table), encoding)
+        from pandas import DataFrame
+
+        if not isinstance(table, DataFrame):
+            raise InputError(f"Give a pandas data frame or a path, not a {type(table).__name__}.")
+        return cls(frame_name, table, encoding)
+
+    @property
+    def title(self) -> str:
+        """Without its folders, since a report is passed around."""
+        return self.content.name if isinstance(self.content, Path) else self.name
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {self.title: file_sha256(self.content)} if isinstance(self.content, Path) else {}
+
+    def rows(self, required: Sequence[str]) -> list[Row]:
+        """The header is found by the columns that must be there."""
+        try:
+            if isinstance(self.content, Path):
+                return read_rows(self.content, self.encoding, required, "--encoding")
+            return frame_rows(self.content, self.name, required)
+        except MissingColumnError as error:
+            raise MissingColumnError(
+                f"{error} Name them with --text-column, --predictions and the like."
+            ) from None
+
+
+def find_columns(first: Row, named: Mapping[str, str]) -> dict[str, str]:
+    """The column for each role: the one that the user named, or else one of the role's name."""
+    return {role: role for role in _ROLES if role in first} | dict(named)
