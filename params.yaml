@@ -1,5 +1,5 @@
 # Every setting of the study. `rst-coherence use PRESET` rewrites the values and keeps the comments.
-version: 2
+version: 3
 
 # Where pretrained networks and training run: auto, cpu, cuda or mps.
 device: cpu
@@ -11,6 +11,8 @@ corpus:
   encoding: utf-8
   # What separates paragraphs: blank_lines (the released code) or lines (Lai and Tetreault).
   paragraphs: blank_lines
+  # auto reads only the prose of Markdown, tags, lists and pages, as `score` does; none reads it all. GCDC is always none.
+  markup: auto
   # Leave out rows with no text, with a warning, instead of stopping.
   skip_empty_texts: false
   # For a drawn split, and for constructing the demonstration.

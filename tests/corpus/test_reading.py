@@ -170,8 +170,23 @@ def test_lines_can_be_paragraphs(tmp_path):
     assert read(path, paragraphs="lines").rows[0]["text"] == "One.\n\nTwo.\n\nThree."
 
 
+def test_a_study_reads_only_prose_unless_told_not_to_or_it_is_gcdc(tmp_path):
+    typed = "# Title\n\n- We **met**\n- We left"
+    path = write_csv(tmp_path / "a.csv", [["text", "label"], [typed, 1]])
+    for split in ("train", "test"):
+        write_csv(
+            tmp_path / f"g/Enron_{split}.csv", [["text_id", "text", "labelA"], [split, typed, 1]]
+        )
+    corpora = read(path), read(path, markup="none"), read(tmp_path / "g")
+    assert [(corpus.about.markup, corpus.rows[0]["text"]) for corpus in corpora] == [
+        ("auto", "We met. We left."),
+        ("none", typed),
+        ("none", typed),
+    ]
+
+
 def test_the_demo_gives_nothing_away():
-    rows = read_corpus(CorpusSettings()).rows
+    rows = read_corpus(CorpusSettings(markup="none")).rows
     random.Random(0).shuffle(rows)
     sentences, shapes = {"train": set(), "test": set()}, []
     for row in rows:

@@ -2,8 +2,8 @@ import pytest
 
 from rst_coherence.bench.synthetic import PAPER_VARIANTS
 from rst_coherence.errors import SettingsError
-from rst_coherence.settings.edit import edited_params
-from rst_coherence.settings.load import load_settings, validate
+from rst_coherence.settings.edit import edited_params, upgraded_params
+from rst_coherence.settings.load import load_settings, parse_yaml, validate
 from rst_coherence.storage.template import TEMPLATE_ROOT
 from tests.samples import make_settings
 
@@ -75,6 +75,19 @@ def test_a_file_of_version_1_keeps_its_split_sentences_and_repairs():
     assert old.encoder.precision == "float32"
     new = make_settings()
     assert (new.corpus.table.draw, new.parser.sentences) == ("stable", "learned")
+
+
+def test_an_upgraded_study_reads_its_texts_as_it_did():
+    lines = PARAMS.read_text().replace("version: 3", "version: 2").splitlines(keepends=True)
+    before = "".join(line for line in lines if "markup" not in line)
+    for text in (
+        before,
+        upgraded_params(before, before),
+        upgraded_params(before, PARAMS.read_text()),
+    ):
+        settings = validate(parse_yaml(text, "test"), "test")
+        assert (settings.corpus.markup, settings.parser.sentences) == ("none", "learned")
+    assert make_settings().corpus.markup == "auto"
 
 
 def test_params_as_windows_saves_them(tmp_path):

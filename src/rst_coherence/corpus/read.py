@@ -17,6 +17,9 @@ from rst_coherence.corpus.table import CORPUS, CorpusAbout
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import file_sha256
 from rst_coherence.storage.section import NO_PATH
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.plain import as_plain
+from rst_coherence.text.reading import Reading
 
 _RATER_ROWS = "If each row is one rater's, set corpus.table.raters to rows."
 
@@ -61,6 +64,9 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
             f"There is no corpus at {path}. Set corpus.path to a GCDC folder or to one table. "
             f"{gcdc.HOW_TO_GET} ELLIPSE is open: https://github.com/scrosseye/ELLIPSE-Corpus."
         )
+    markup = "none" if kind == "gcdc" else settings.markup  # as the paper read it
+    if markup == "auto":
+        _keep_prose(entries, settings, warnings)
     entries = _checked_rows(entries, settings, problems, warnings)
     problems.raise_any()
     about = CorpusAbout.model_validate(
@@ -70,6 +76,7 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
             "label_column": label_column,
             "constructed_labels": kind == "demo",
             "paragraphs": settings.paragraphs,
+            "markup": markup,
             "files": {file.name: file_sha256(file) for file in files},
             "scale": scale,
             "agreement": agreement([entry.ratings for entry in entries]),
@@ -108,6 +115,22 @@ def _join(corpus: Corpus, domain: str, settings: CorpusSettings, columns: Sequen
     corpus.about.files.update(other.about.files)
 
 
+def _keep_prose(entries: list[Entry], settings: CorpusSettings, warnings: Problems) -> None:
+    doubted = []
+    for entry in entries:
+        if len(entry.text) <= MAX_TEXT_CHARACTERS:
+            text = normalise(entry.text, "blank_lines")
+            prose = read_prose(text, Reading(settings.paragraphs))
+            entry.text = as_plain(text, prose, settings.paragraphs == "lines")
+            doubted += [(entry.place, doubt) for doubt in prose.warnings[:1]]
+    if doubted:
+        place, doubt = doubted[0]
+        doubt = doubt.replace("pass --paragraphs lines", "set corpus.paragraphs to lines")
+        warnings.add(
+            place, f"{doubt} The form of {len(doubted):,} of {len(entries):,} texts is in doubt."
+        )
+
+
 def _checked_rows(
     entries: list[Entry], settings: CorpusSettings, problems: Problems, warnings: Problems
 ) -> list[Entry]:
@@ -131,9 +154,12 @@ def _checked_rows(
             if twin.split != entry.split:
                 warnings.add(entry.place, f"the same text is in the other split ({twin.place}).")
         elif settings.skip_empty_texts:
-            warnings.add(entry.place, "the text is empty, so the row is left out.")
+            warnings.add(entry.place, "the text is empty or has no prose, so the row is left out.")
         else:
-            problems.add(entry.place, "the text is empty; fill it, or set corpus.skip_empty_texts.")
+            problems.add(
+                entry.place,
+                "the text is empty or has no prose; fill it, or set corpus.skip_empty_texts.",
+            )
     return kept
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator
 
 from rst_coherence.storage.section import NO_PATH, Section
-from rst_coherence.text.reading import Paragraphs
+from rst_coherence.text.reading import Markup, Paragraphs
 
 DEMO_PATH = "inputs/demo"
 MAX_TEXT_CHARACTERS = 500_000
@@ -65,6 +65,7 @@ class CorpusSettings(Section):
     path: str = DEMO_PATH
     encoding: str = "utf-8"
     paragraphs: Paragraphs = "blank_lines"
+    markup: Markup = "auto"
     skip_empty_texts: bool = False
     seed: NonNegativeInt = 0
     gcdc: GcdcSettings = GcdcSettings()

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from rst_coherence.corpus.settings import DEMO_PATH
 from rst_coherence.errors import SettingsError
 from rst_coherence.settings.load import PARAMS, parse_yaml, plain, read_params, validate
-from rst_coherence.settings.versions import VERSION, with_version_1_defaults
+from rst_coherence.settings.versions import VERSION, with_its_versions_defaults
 from rst_coherence.storage.section import NO_PATH
 from rst_coherence.storage.template import TEMPLATE_ROOT
 
@@ -48,7 +48,7 @@ def upgraded_params(before: str, merged: str) -> str:
     old, params = parse_yaml(before, PARAMS), parse_yaml(merged, PARAMS)
     if old.get("version", 1) < VERSION:  # the template's comments explain the new keys
         params = read_params(TEMPLATE_ROOT / PARAMS) if merged == before else params
-        old = with_version_1_defaults(plain(old))
+        old = with_its_versions_defaults(plain(old))
     params["variants"] = parse_yaml(before, PARAMS)["variants"]
     for key, value in _leaves(validate(old, PARAMS), plain(old)):
         _assign(params, key, value)

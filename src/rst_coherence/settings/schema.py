@@ -16,7 +16,7 @@ from rst_coherence.models.settings import ModelSettings, TrainSettings, Variant
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.scoring.settings import ExportSettings
 from rst_coherence.settings.report import ReportSettings
-from rst_coherence.settings.versions import VERSION, with_version_1_defaults
+from rst_coherence.settings.versions import VERSION, with_its_versions_defaults
 from rst_coherence.storage.section import Section
 from rst_coherence.text.settings import PunctuationSettings
 
@@ -57,9 +57,8 @@ class Settings(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_version_1(cls, params: Any) -> Any:
-        is_first = isinstance(params, dict) and params.get("version", 1) == 1
-        return with_version_1_defaults(params) if is_first else params
+    def _from_earlier_versions(cls, params: Any) -> Any:
+        return with_its_versions_defaults(params) if isinstance(params, dict) else params
 
     @model_validator(mode="before")
     @classmethod

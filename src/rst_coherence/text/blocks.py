@@ -11,10 +11,10 @@ from itertools import pairwise
 from rst_coherence.text import markdown
 from rst_coherence.text.characters import with_plain_characters
 from rst_coherence.text.hyphens import WordMender
-from rst_coherence.text.layout import Run, ends_in_stop, find_runs, has_stops
+from rst_coherence.text.layout import Run, ends_in_stop, find_runs, has_stops, with_bullets_on_lines
 from rst_coherence.text.lines import without_reply_marks
 from rst_coherence.text.notes import without_notes
-from rst_coherence.text.pages import without_page_furniture
+from rst_coherence.text.pages import without_page_furniture, without_stray_blank_lines
 from rst_coherence.text.reading import USUAL_READING, Reading
 from rst_coherence.text.sentences import split_paragraph
 from rst_coherence.text.structure import paragraph_spans
@@ -30,8 +30,10 @@ _STEPS = (
     markdown.without_unmarked_blocks,
     without_notes,
     markdown.without_inline_marks,
+    without_stray_blank_lines,
+    with_bullets_on_lines,
 )
-_MAX_TITLE_WORDS = 12
+_MAX_TITLE_WORDS = 7  # of those in lower case
 _LATEX = re.compile(r"\\(?:documentclass|begin|section|textbf|emph|cite|rtf1)\b")
 
 
@@ -135,7 +137,8 @@ def _blocks_as_typed(text: str, by_line: bool) -> Iterator[Block]:
 
 
 def _doubts(text: str, runs: list[Run]) -> Iterator[str]:
-    if any(text.count("\n", run.start, run.end) > 1 for run in runs) and not has_stops(text):
+    line_breaks = (text.count("\n", run.start, run.end) for run in runs if run.kind == "paragraph")
+    if max(line_breaks, default=0) > 1 and not has_stops(text):
         yield (
             "Lines without stops were joined, as if wrapped. If each is a sentence, pass "
             "--paragraphs lines."
@@ -150,11 +153,17 @@ def _doubts(text: str, runs: list[Run]) -> Iterator[str]:
 
 
 def _possible_heading(text: str, runs: list[Run]) -> str | None:
-    """A short line with no punctuation at its end, before full sentences."""
+    """A short line with no punctuation at its end, between full sentences."""
+    before = "."
     for run, following in pairwise(runs):
-        line = text[run.start : run.end]
-        is_bare = line[-1].isalnum() and len(line.split()) <= _MAX_TITLE_WORDS
-        is_before_prose = ends_in_stop(text[following.start : following.end])
-        if run.kind == "paragraph" and run.opens_paragraph and is_bare and is_before_prose:
-            return " ".join(line.split())[:80]
+        *earlier, line = text[run.start : run.end].split("\n")
+        words = line.split()
+        is_short = sum(word.islower() for word in words) < _MAX_TITLE_WORDS and len(line) < 120
+        stands_alone = ends_in_stop(earlier[-1] if earlier else before) and run.kind != "turn"
+        is_before_prose = following.kind == "paragraph" and has_stops(
+            text[following.start : following.end]
+        )
+        if is_short and line[-1].isalnum() and stands_alone and is_before_prose:
+            return " ".join(words)[:80]
+        before = line
     return None

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rst_coherence.text.lines import GREETING, HEADER, ITEM_NUMBER, is_contents_line, is_unfinished
 from rst_coherence.text.structure import paragraph_spans
-from rst_coherence.text.traced import SENTENCE_BREAK, Kind
+from rst_coherence.text.traced import SENTENCE_BREAK, Kind, Traced
 from rst_coherence.text.word_lists import word_list
 
 _LINE = re.compile(rf"\S(?:[^\n{SENTENCE_BREAK}]*\S)?")
@@ -23,6 +23,8 @@ _ITEM = re.compile(
     rf"(?P<number>\(?{ITEM_NUMBER}[.)]|\d{{3}}[.)]|\d(?:\.\d{{1,2}})++(?=\s++[A-Z]))\s++|"
     r"(?P<tight>-|\d{1,2}[.)])(?=[A-Z][a-z ]))(?:\[[ xX]\]\s++)?(?=\S)"
 )
+_BULLETED_LINE = re.compile(r"(?:^[ \t]*+|(?<=:)(?= ))(?= ?\u2022).*", re.M)
+_BEFORE_BULLET = re.compile(r"(?<=\S) ++(?=\u2022)")
 _TIME = r"[\[(]?\d[\d/.,: \u202f-]{2,22}(?:[AaPp][Mm])?[\])]?"
 _NAME = r"[\[#@]?[^\W\d][\w.'\u2019#-]{0,24}(?: [A-Z\d][\w.]{0,20}){0,2}\]?"
 _TURN = re.compile(
@@ -59,6 +61,19 @@ def ends_in_stop(text: str) -> bool:
 
 def has_stops(text: str) -> bool:
     return bool(_INNER_STOP.search(text + " "))
+
+
+def without_item_mark(line: str) -> str:
+    return mark.string[mark.end() :] if (mark := _ITEM.match(line.strip())) else line
+
+
+def with_bullets_on_lines(traced: Traced) -> Traced:
+    """A list whose line breaks were lost."""
+    return traced.edited(
+        (*gap.span(), "\n")
+        for line in _BULLETED_LINE.finditer(traced.text)
+        for gap in _BEFORE_BULLET.finditer(traced.text, *line.span())
+    )
 
 
 def find_runs(text: str, by_line: bool) -> Iterator[Run]:
@@ -137,7 +152,7 @@ def _mark_turns(paragraphs: list[list[_Line]]) -> None:
 def _runs(lines: list[_Line], width: int, wrap_width: int, opens_paragraph: bool) -> Iterator[Run]:
     """`width` is the paragraph's, and `wrap_width` that at which the text wraps, or 0."""
     texts = [line.text for line in lines]
-    fills_lines = width <= wrap_width and not any(
+    fills_lines = _FULL * width <= wrap_width and not any(
         _has_room(line, following, wrap_width) for line, following in pairwise(texts)
     )
     is_wrapped = fills_lines or _is_wrapped(texts, width)
@@ -171,7 +186,7 @@ def _is_wrapped(lines: list[str], width: int) -> bool:
     )
     if going_on >= len(breaks) / 3:
         return True
-    all_capitals = len(breaks) > 2 and not any(following[0].islower() for _, following in breaks)
+    all_capitals = len(lines) > 2 and not any(line[0].islower() for line in lines)
     if is_cased and all_capitals and not (stops_within and ends_in_stop(lines[-1])):
         return False
     are_full = not any(_has_room(line, following, width) for line, following in breaks)

@@ -11,7 +11,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rst_coherence.text.layout import ends_in_stop
+from rst_coherence.text.layout import ends_in_stop, without_item_mark
 from rst_coherence.text.lines import REPLY_MARKS
 from rst_coherence.text.structure import paragraph_spans
 from rst_coherence.text.traced import Edit, Region, Traced
@@ -23,6 +23,8 @@ _INLINE = MarkdownIt("zero").disable("text_join")
 _INLINE.enable(["emphasis", "strikethrough", "backticks", "link", "image", "escape", "entity"])
 _MAX_HEADING = 160
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n[\w-]+ ?[:=].*\n(?:.*\n){0,60}?\1[ \t]*$", re.M)
+_WHOLE_FENCE = re.compile(r"\A\s*+(```+(?:markdown|md|text|txt|plaintext))\n.*\n(```+)\s*\Z", re.S)
+_WIKI_HEADING = re.compile(r"^[ \t]*+(={1,6} ?)++[^=\n]{1,100}(?:= ?){1,6}$", re.M)
 _FORMULA = re.compile(r"^[ \t]*+(?:\$\$[^$]{1,2000}\$\$|\\\[[^\]]{1,2000}\\\])[ \t]*$", re.M)
 _BOLD_LINE = re.compile(
     r"^[ \t]*+(?:\d+\. )?(\*{2,3}|__)(?P<title>[^*_\n]{1,100})\1:?[ \t]*$", re.M
@@ -31,13 +33,12 @@ _CODE_SIGNS = re.compile(r"^\s*[a-z$#]|[={}_]|\w\(")
 _TABLE_ROWS = re.compile(
     r"(?:^[ \t]*+[|+\u2500-\u257f].*[|+\u2500-\u257f][ \t]*+(?:\n|\Z)){2,}", re.M
 )
-_COLUMN_GAP = re.compile(r"(?<=[^\s.!?:)\u2022*-])(?: *+\t| {3})\s*+\S")
+_COLUMN_GAP = re.compile(r"(?<=[^\s.!?:])(?: *+\t| {3})\s*+\S")
 _INLINE_MARK = re.compile(r"[*_`~\\&]|\]\(")
 _LITERAL = re.compile(rf"(?P<code>{CODE_SPAN})|`|(?<=[^\W_])\*++(?=[^\W_])")
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*+\))*+\)")
-_REFERENCE_LINK = re.compile(
-    r"\[(?=[^\W\d][^\[\]]{3,200}\]\[[\w -]{0,40}\])|(?<=\w\w)\]\[[\w -]{0,40}\]"
-)
+_REFERENCE_LINK = re.compile(r"(?<![\w\]])\[[^\W\d][^\[\]]{1,200}(?P<label>\]\[[\w -]{0,40}\])")
+_NOTE_STARS = re.compile(r"(?<=[a-z][.!?])\*{1,3}(?!\S)")
 _BOLD_PAIR = re.compile(r"(?<![\w*])\*\*(?=[^\s*])[^*\n]{1,400}\*\*(?!\*)")
 
 
@@ -58,10 +59,13 @@ def without_quote_marks(traced: Traced) -> Traced:
 
 
 def without_markdown_blocks(traced: Traced) -> Traced:
+    if fence := _WHOLE_FENCE.match(traced.text):  # around the whole of a chat model's answer
+        traced = traced.edited([(*fence.span(1), ""), (*fence.span(2), "")])
     traced = traced.set_aside(("code", *m.span()) for m in _FRONT_MATTER.finditer(traced.text))
     traced = traced.set_aside(_marked_blocks(traced.text))
     traced = traced.set_aside(("code", *m.span()) for m in _FORMULA.finditer(traced.text))
     traced = traced.set_aside(("table", *m.span()) for m in _TABLE_ROWS.finditer(traced.text))
+    traced = traced.set_aside(("heading", *m.span()) for m in _WIKI_HEADING.finditer(traced.text))
     return traced.set_aside(_bold_headings(traced.text))
 
 
@@ -83,7 +87,7 @@ def _marked_blocks(text: str) -> Iterator[Region]:
 
 
 def _is_fence(token: Token) -> bool:
-    """A row of tildes divides a story, and a chat model may put its whole answer in a fence."""
+    """A row of tildes may divide a story, and backticks may open a quotation."""
     language = token.info.strip().lower()
     is_divider = token.markup.startswith("~") and not language and ends_in_stop(token.content)
     return not is_divider and len(language.split()) < 4
@@ -118,7 +122,7 @@ def without_unmarked_blocks(traced: Traced) -> Traced:
         is_indented = all(line.startswith(("    ", "\t")) for line in lines)
         if has_margin and is_indented and _CODE_SIGNS.search(text[start:end]):
             regions.append(("code", start, end))
-        elif len(lines) > 1 and all(_COLUMN_GAP.search(line) for line in lines):
+        elif len(lines) > 1 and all(_COLUMN_GAP.search(without_item_mark(line)) for line in lines):
             regions.append(("table", start, end))
     return traced.set_aside(regions)
 
@@ -138,7 +142,12 @@ def without_inline_marks(traced: Traced) -> Traced:
         for m in _BOLD_PAIR.finditer(traced.text)
         for at in (m.start(), m.end() - 2)
     )
-    return traced.edited(stars).sub(_REFERENCE_LINK, "")
+    traced = traced.edited(stars).sub(_NOTE_STARS, "")
+    return traced.edited(
+        edit
+        for link in _REFERENCE_LINK.finditer(traced.text)
+        for edit in ((link.start(), link.start() + 1, ""), (*link.span("label"), ""))
+    )
 
 
 def _inline_edits(paragraph: str) -> Iterator[Edit]:
@@ -150,7 +159,8 @@ def _inline_edits(paragraph: str) -> Iterator[Edit]:
             found = _DESTINATION.search(source, done)
             start, end = done, found.end() if found else done
         else:
-            typed = {"text": token.content, "link_open": "["}.get(token.type, token.markup)
+            marks = {"text": token.content, "link_open": "[", "hardbreak": "\\"}
+            typed = marks.get(token.type, token.markup)
             if (start := source.find(typed, done)) < 0:
                 return
             end = start + len(typed)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rst_coherence.text.lines import is_unfinished
 from rst_coherence.text.sentences import is_plain_word
@@ -31,6 +32,10 @@ _NUMBER_AFTER_STOP = re.compile(
     r"[)\"'\u201d\u2019]{0,2}(?P<mark>(?P<number>[1-9]\d{0,2})(?:[,\u2013-]\d{1,3}){0,9})"
     r"(?=\s++(?P<next>\S)|\s*+\Z)"
 )
+_NUMBER_IN_SERIES = re.compile(
+    r"(?<=[a-z]{3})\d{1,2}(?=[.,;](?!\S))|(?<=[a-z][.!?]) ?\d{1,2}(?= ?[A-Z][a-z ]|[ \t]*+$)", re.M
+)
+_MIN_SERIES = 3
 _NOTE = re.compile(
     rf"^[ \t]*+(?:\[(\d{{1,3}})\]:? |({_RAISED}{{1,3}})|(\d{{1,3}})[ \t](?=[A-Z])).*+", re.M
 )
@@ -44,7 +49,7 @@ def without_notes(traced: Traced) -> Traced:
 
 def _marks(text: str) -> Iterator[Edit]:
     done = 0
-    for start, end, _ in sorted([*_set_off_marks(text), *_bare_numbers(text)]):
+    for start, end, _ in sorted([*_set_off_marks(text), *_bare_numbers(text), *_series(text)]):
         if start >= done:
             yield start, end, ""
             done = end
@@ -72,6 +77,13 @@ def _bare_numbers(text: str) -> Iterator[Edit]:
         if (is_word and ends_sentence) or (is_next and (is_word or is_year)):
             last = number
             yield *found.span("mark"), ""
+
+
+def _series(text: str) -> list[Edit]:
+    """As in "It leaked3. We left" or "It leaked. 3 We left", but only if they count upwards."""
+    found = list(_NUMBER_IN_SERIES.finditer(text))
+    counts_up = all(int(b[0]) == int(a[0]) + 1 for a, b in pairwise(found))
+    return [(*m.span(), "") for m in found] if len(found) >= _MIN_SERIES and counts_up else []
 
 
 def _footnotes(text: str) -> Iterator[Region]:

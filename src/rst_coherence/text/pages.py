@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rst_coherence.text.layout import ends_in_stop
+from rst_coherence.text.structure import paragraph_spans
 from rst_coherence.text.traced import Edit, Region, Traced
 
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
@@ -31,6 +32,7 @@ def without_page_furniture(traced: Traced) -> Traced:
     if not furniture and "\f" not in text:
         return traced
     furniture |= _running_headers(words, gaps, furniture)
+    furniture |= _interruptions(words, gaps, furniture)
     body = [n for n in range(len(lines)) if n not in furniture]
     if not body:
         return traced
@@ -44,6 +46,23 @@ def without_page_furniture(traced: Traced) -> Traced:
     return traced.noting(regions).edited(edits)
 
 
+def without_stray_blank_lines(traced: Traced) -> Traced:
+    """Those inside a sentence: where a page ended, or in a text that is double-spaced."""
+    text, spans = traced.text, paragraph_spans(traced.text)
+    pairs = [(a, b) for a, b in pairwise(spans) if not ends_in_stop(text[a[0] : a[1]])]
+    going_on = [
+        (a, b) for a, b in pairs if text[b[0]].islower() and not text[spans[0][0]].islower()
+    ]
+    if len(going_on) < max(2, len(spans) / 2):
+        pairs = [(a, b) for a, b in going_on if _is_cut_short(text[a[0] : a[1]])]
+    return traced.edited((a[1], b[0], "\n") for a, b in pairs)
+
+
+def _is_cut_short(paragraph: str) -> bool:
+    is_wrapped = "\n" in paragraph and paragraph[-1].isalpha()
+    return is_wrapped or paragraph.endswith(("-", "\xad"))
+
+
 def _is_page_number(lines: list[str], gaps: list[str], at: int) -> bool:
     if not (_NUMBER.fullmatch(lines[at]) or _PAGE_LABEL.fullmatch(lines[at])):
         return False
@@ -51,6 +70,26 @@ def _is_page_number(lines: list[str], gaps: list[str], at: int) -> bool:
     ends_paragraph = at == len(lines) - 1 or gaps[at + 1].count("\n") > 1
     may_be_wrapped = follows_line and ends_paragraph and not lines[at][0].isalpha()
     return "\f" in gaps[at] + gaps[at + 1] or not may_be_wrapped
+
+
+def _interruptions(lines: list[str], gaps: list[str], furniture: set[int]) -> set[int]:
+    """Short lines that stand alone at a page's edge, in the middle of a sentence."""
+    apart = [gap.count("\n") > 1 or "\f" in gap for gap in gaps]
+
+    def stands_alone(n: int) -> bool:
+        is_label = len(lines[n]) <= _MAX_HEADER and not lines[n][0].islower()
+        is_apart = (apart[n] or n - 1 in furniture) and (apart[n + 1] or n + 1 in furniture)
+        return n in furniture or (n > 0 and is_label and is_apart and not ends_in_stop(lines[n]))
+
+    found: set[int] = set()
+    for is_alone, members in groupby(range(len(lines)), stands_alone):
+        group = list(members)
+        before, after = group[0] - 1, group[-1] + 1
+        if is_alone and before >= 0 and after < len(lines):
+            at_edge = furniture.intersection(group) or "\f" in "".join(gaps[before + 1 : after + 1])
+            if at_edge and lines[after][0].islower() and not ends_in_stop(lines[before]):
+                found.update(group)
+    return found
 
 
 def _running_headers(lines: list[str], gaps: list[str], numbers: set[int]) -> set[int]:

@@ -20,7 +20,7 @@ _RAISED_NOTE = re.compile(
     r"(?:(?<=[^\W\d]{3})|(?<=[^\w\s]))<sup\b[^<>]*+>(?:<[^<>]*+>|[\d\s,*\[\]\u2013-]){1,30}?</sup>",
     re.I,
 )
-_LINE_MARK = r"</?(?:br|newline|nl)(?: [^<>]{0,60})?/?>"
+_LINE_MARK = r"</?(?:br|newline|nl)(?: [^<>]{0,60})?/?>|< br ?/? >|\[newline\]"
 _SENTENCE_MARK = (
     r"</?(?:n|q|t|s|sep|eos|bos|pad|sent|s_sep|eop)\s?/?>|<\|\w+\|>|\[(?:x_)?sep\]|\[cls\]"
 )

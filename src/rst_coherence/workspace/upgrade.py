@@ -6,7 +6,7 @@ from pathlib import Path
 from rst_coherence.errors import InputError
 from rst_coherence.settings.edit import upgraded_params
 from rst_coherence.settings.load import PARAMS, load_settings
-from rst_coherence.settings.versions import KEPT_FROM_VERSION_1, VERSION
+from rst_coherence.settings.versions import VERSION, kept_from
 from rst_coherence.storage.files import read_text, write_text
 from rst_coherence.version import __version__
 from rst_coherence.workspace.create import TEMPLATE_SUBJECT, copy_template
@@ -47,7 +47,7 @@ def upgrade_workspace(folder: Path) -> list[str]:
     if settings.version < VERSION:
         notes.append(
             "To keep this study's split and results, params.yaml keeps the earlier behaviour in "
-            f"{', '.join(KEPT_FROM_VERSION_1)}. Its comments say what the newer is."
+            f"{', '.join(kept_from(settings.version))}. Its comments say what the newer is."
         )
     return ["Upgraded. `dvc repro` reruns what that changed.", *notes]
 

@@ -1,0 +1,99 @@
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from rst_coherence.errors import InputError
+from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.formats.choose import read_text_file
+
+SENTENCES = A, B, C, D = [
+    "The café by the harbour opened in January, which nobody had expected.",
+    "Fishermen came in for breakfast before the long-term residents woke.",
+    "Some of them paid in fish.",
+    "The owner put it on the menu.",
+]
+
+
+def read(path):
+    prose = read_prose(read_text_file(path, "utf-8"))
+    assert not prose.warnings
+    return [sentence.words for sentence in prose.sentences]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252"])
+def test_a_web_page(tmp_path, encoding):
+    declared = "" if encoding == "utf-8" else f'<meta charset="{encoding}">'
+    (path := tmp_path / "a.HTML").write_text(
+        f"""<html><head>{declared}<title>No.</title><style>p {{ color: red }}</style></head><body>
+        <nav><a href="/">Home</a></nav><script>document.write("<p>No.</p>")</script><h1>A <i>title</i></h1>
+        <table><tr><td><p>{A.replace("harbour", "<em>harbour</em>")}<sup><a href="#n">1</a></sup><!-- No. -->
+        <p hidden>No.<p>{B}</td><td></td></tr></table><pre>x = 1</pre>
+        <table><tr><th>Fish<th>Price<tr><td>Cod.<td>4</table>
+        <ul><li>{C[:-1]}<li><p>{D[:-1]}</p></ul><footer>All rights reserved.</footer>""",
+        encoding,
+    )
+    assert read(path) == SENTENCES
+
+
+def test_a_word_document(tmp_path):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "A header."
+    document.add_heading("A title", 0)
+    document.add_paragraph().add_run("A heading in bold").bold = True
+    paragraph = document.add_paragraph(A)
+    paragraph.add_run("12").font.superscript = True
+    paragraph.add_run(" Hidden.").font.hidden = True
+    for change, tag, text in (("del", "delText", " Cut."), ("ins", "t", f" {B}")):
+        run = f'<w:r><w:{tag} xml:space="preserve">{text}</w:{tag}></w:r>'
+        paragraph._p.append(parse_xml(f"<w:{change} {nsdecls('w')}>{run}</w:{change}>"))
+    document.add_table(2, 2).cell(0, 0).text = "Cod is dear."
+    document.add_paragraph(C[:-1], style="List Bullet")
+    document.add_table(1, 1).cell(0, 0).text = D
+    document.save(tmp_path / "a.docx")
+    assert read(tmp_path / "a.docx") == SENTENCES
+
+
+def write_pdf(path, *pages):
+    """Each line is its height on the page, its size and its words."""
+    with rc_context({"pdf.fonttype": 42}), PdfPages(path) as pdf:
+        for lines in pages:
+            figure = Figure((8.3, 11.7))
+            for height, size, words in lines:
+                figure.text(0.1, height, words, size=size)
+            pdf.savefig(figure)
+    return path
+
+
+def test_a_pdf(tmp_path):
+    first = [
+        (0.9, 18, "A title"),
+        (0.86, 11, "The café by the harbour opened in Janu-"),
+        (0.843, 11, "ary, which nobody had expected. Fisher-"),
+        (0.826, 11, "men came in for breakfast before the long-"),
+        (0.12, 8, "1 From the owner's diary."),
+        (0.08, 11, "1"),
+    ]
+    second = [(0.96, 11, "Harbour news"), (0.9, 11, "term residents woke."), (0.86, 11, f"{C} {D}")]
+    assert read(write_pdf(tmp_path / "a.pdf", first, second)) == SENTENCES
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.rtf", rb"{\rtf1 Hi}", "Rich Text.*Save it as"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", "old format.*Save it as"),
+        ("a.txt", b"%PDF-1.4", "it is a PDF"),
+        ("a.docx", b"PK\x03\x04 cut", "not a readable Word"),
+        ("a.pdf", b"%PDF-1.4 cut", "not a readable PDF"),
+        ("scan.pdf", None, "only images. Run OCR"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, name, content, advice):
+    path = tmp_path / name
+    path.write_bytes(content) if content else write_pdf(path, [])
+    with pytest.raises(InputError, match=f"{name}: .*{advice}"):
+        read(path)
