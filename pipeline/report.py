@@ -33,9 +33,9 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
         title = study.rows[settings.export.variant].title
         tables.append(_probed(settings, paths, evaluated_rows(folds), title))
     predictions = {
-        row.title: paths.predictions(name)
-        for name, row in best_first(study, METRICS[study.lead])
-        if row.variant and row.cells
+        model.title: paths.predictions(name)
+        for name, model in best_first(study, METRICS[study.lead])
+        if model.variant and model.cells
     }
     figures, narrow_figures = draw_figures(study, survey)
     (paths.results / "figures").mkdir(exist_ok=True)
@@ -57,11 +57,11 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
     return {}
 
 
-def _probed(settings: Settings, paths: Paths, rows: Rows, title: str) -> Table:
+def _probed(settings: Settings, paths: Paths, indices: Rows, title: str) -> Table:
     """The exported model, on the evaluated texts."""
     from rst_coherence.scoring.scorer import open_rater, plain_scores
 
-    texts = DOCUMENTS.read(paths.trees, ["text"])["text"].take(rows).to_pylist()
+    texts = DOCUMENTS.read(paths.trees, ["text"])["text"].take(indices).to_pylist()
     changes = make_changes(texts, settings.report.probes, settings.statistics.seed)
     rater = open_rater(paths.model, trust_code=True)
     return probe_table({title: run_probes(lambda batch: plain_scores(rater, batch), changes)})

@@ -1,12 +1,16 @@
 """The report's answer, in a few sentences made from the results."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST
+from rst_coherence.evaluation.intervals import ALPHA
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
 from rst_coherence.report.wording import best_first, listed, number
 from rst_coherence.report.yardsticks import against_references, raters_levels, unbeaten_references
+
+_NOT_AFTER_CORRECTION = "but not after Holm's correction for the number of comparisons"
 
 
 def answer(study: Study) -> list[str]:
@@ -14,7 +18,7 @@ def answer(study: Study) -> list[str]:
 
 
 def against_best(study: Study) -> dict[str, Comparison]:
-    """Each other row's comparison with the best, in the leading metric."""
+    """Each other model's comparison with the best, in the leading metric."""
     best = best_first(study, METRICS[study.lead])[0][0]
     return {
         result.second: result
@@ -23,48 +27,67 @@ def against_best(study: Study) -> dict[str, Comparison]:
     }
 
 
+def outcome(test: Comparison) -> str:
+    if test.p is None:
+        return "untested"
+    if test.significant:
+        return "significant"
+    return "uncorrected" if test.p < ALPHA else "level"
+
+
 def _best(study: Study) -> Iterator[str]:
     metric = METRICS[study.lead]
-    row = best_first(study, metric)[0][1]
-    if not (cell := row.cell(study.lead)):
-        yield f"No row has a {metric.title}: the ratings or the scores never vary."
+    best = best_first(study, metric)[0][1]
+    if not (cell := best.cell(study.lead)):
+        yield f"No model has a {metric.title}: the ratings or the scores never vary."
         return
     low, high = (number(end, metric) for end in cell.interval)
     verb = "scores highest, with" if len(study.rows) > 1 else "has"
     mean = number(cell.mean, metric)
-    text = f"{row.title} {verb} {metric.title} {mean} (95% interval {low} to {high})."
-    results = against_best(study).values()
-    untested = [study.rows[r.second].title for r in results if r.p is None]
-    tied = [study.rows[r.second].title for r in results if r.p is not None and not r.significant]
-    if tied:
-        text += f" These data cannot tell it from {listed(tied, 'or')}."
-    if beaten := sum(result.significant for result in results):
-        others = (
-            "every other model"
-            if beaten == len(results)
-            else f"{beaten} of the {len(results)} other models"
-        )
-        text += f" It is significantly better than {others}{unbeaten_references(study)}."
-    if untested:
-        text += f" With one seed, there is no verdict against {listed(untested, 'or')}."
-    yield text
+    text = f"{best.title} {verb} {metric.title} {mean} (95% interval {low} to {high})."
+    yield " ".join([text, *_verdicts(study, list(against_best(study).values()))])
+
+
+def _verdicts(study: Study, tests: list[Comparison]) -> Iterator[str]:
+    titles, gaps = defaultdict(list), defaultdict(list)
+    for test in tests:
+        titles[outcome(test)].append(study.rows[test.second].title)
+        gaps[outcome(test)].append(abs(test.effect))
+    if beaten := len(titles["significant"]):
+        others = f"{beaten} of the {len(tests)} other models"
+        if beaten == len(tests):
+            others = "every other model"
+        yield f"It is significantly better than {others}{unbeaten_references(study)}."
+    if titles["uncorrected"]:
+        yield f"It is ahead of {listed(titles['uncorrected'])}, {_NOT_AFTER_CORRECTION}."
+    if titles["level"]:
+        yield f"It is level with {listed(titles['level'])}: these data cannot tell them apart."
+    if beaten and max(gaps["uncorrected"] + gaps["level"], default=0) > min(gaps["significant"]):
+        yield "A larger lead can be less sure than a smaller one, if the difference varies more."
+    if titles["untested"]:
+        yield f"With one seed, there is no verdict against {listed(titles['untested'], 'or')}."
 
 
 def _trees(study: Study) -> Iterator[str]:
-    # Of rows that answer one question, the last is the fullest.
-    results = {result.question: result for result in study.comparisons if result.is_about_trees}
-    for result in results.values():
-        metric = METRICS[result.metric]
-        pair = f"{study.rows[result.first].title} against {study.rows[result.second].title}"
-        effect = f"{number(result.effect, metric, signed=True)} in {metric.title}"
-        if result.interval is None:
+    # Of the variants that answer one question, the last is the fullest.
+    tests = {test.question: test for test in study.comparisons if test.is_about_trees}
+    above = {frozenset((t.first, t.second)): outcome(t) for t in against_best(study).values()}
+    for test in tests.values():
+        metric = METRICS[test.metric]
+        pair = f"{study.rows[test.first].title} against {study.rows[test.second].title}"
+        effect = f"{number(test.effect, metric, signed=True)} in {metric.title}"
+        if test.interval is None:
             yield f"Whether the tree helps cannot be said from one seed ({pair}: {effect})."
             continue
-        verdict = "does not measurably help"
-        if result.significant:
-            verdict = "helps" if metric.lead(result.effect) > 0 else "does harm"
-        low, high = (number(end, metric, signed=True) for end in result.interval)
-        doubt = f"95% interval {low} to {high}"
-        if not result.significant and min(result.interval) * max(result.interval) > 0:
-            doubt += ", before allowing for the number of comparisons"
-        yield f"The tree {verdict} in {pair}: {effect} ({doubt})."
+        is_ahead = metric.lead(test.effect) > 0
+        verdict = f"does not measurably help in {pair}"
+        if test.significant:
+            verdict = f"{'helps' if is_ahead else 'does harm'} in {pair}"
+        elif outcome(test) == "uncorrected":
+            verdict = f"is {'ahead' if is_ahead else 'behind'} in {pair}, {_NOT_AFTER_CORRECTION}"
+        low, high = (number(end, metric, signed=True) for end in test.interval)
+        text = f"The tree {verdict}: {effect} (95% interval {low} to {high})."
+        if above.get(frozenset((test.first, test.second)), outcome(test)) != outcome(test):
+            text += " This verdict differs from the one above because it is corrected only "
+            text += "among the questions that were planned with it."
+        yield text

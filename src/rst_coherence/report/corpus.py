@@ -17,12 +17,12 @@ _EXAMPLE_EDUS = 16  # a tree of about this size is readable on a page
 
 def parse_table(parses: Parses, beside_paper: bool) -> Table:
     counts: Counter[tuple[str, str, str]] = Counter()
-    for row in parses:
-        lines = ["Examples", "Trees before repair"] if row["parsed_unrepaired"] else ["Examples"]
-        if row["failure"] is None:
-            lines += ["Trees after repair", f"of which {LABEL_NAMES[row['label'] - 1]}"]
-        counts.update((line, row["split"], row["domain"]) for line in lines)
-    domains = sorted({row["domain"] for row in parses})
+    for parse in parses:
+        lines = ["Examples", "Trees before repair"] if parse["parsed_unrepaired"] else ["Examples"]
+        if parse["failure"] is None:
+            lines += ["Trees after repair", f"of which {LABEL_NAMES[parse['label'] - 1]}"]
+        counts.update((line, parse["split"], parse["domain"]) for line in lines)
+    domains = sorted({parse["domain"] for parse in parses})
     splits = [
         s for s in ("train", "dev", "test") if s != "dev" or any(r["split"] == s for r in parses)
     ]
@@ -48,7 +48,7 @@ def parse_table(parses: Parses, beside_paper: bool) -> Table:
 def failure_table(parses: Parses) -> Table:
     caption = "If failures gather in one class, leaving them out changes the task."
     table = Table("failures", "Parse failures", caption, ["Reason", *map(str.title, LABEL_NAMES)])
-    counts = Counter((row["failure"], row["label"]) for row in parses if row["failure"])
+    counts = Counter((parse["failure"], parse["label"]) for parse in parses if parse["failure"])
     for reason in sorted({reason for reason, _ in counts}):
         table.add(reason, *(str(counts[reason, label]) for label in LABELS))
     return table

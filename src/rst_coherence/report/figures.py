@@ -12,7 +12,7 @@ from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import RowResult, Study
 from rst_coherence.report.corpus import TreeSurvey
 
-Rows = list[RowResult]
+Models = list[RowResult]
 _CLASS_COLOURS = ("#d55e00", "#999999", "#0072b2")  # safe for colour-blind readers
 _INK, _PALE = "#1e3a5f", "#b6c8de"
 _STYLE: Any = {
@@ -31,14 +31,14 @@ def draw_figures(
     study: Study, survey: TreeSurvey
 ) -> tuple[dict[str, dict[str, bytes]], dict[str, bytes]]:
     """Each figure's bytes by name and format; and for the page's, an SVG that fits a phone."""
-    rows = [row for row in study.rows.values() if row.cells]
+    models = [model for model in study.rows.values() if model.cells]
     with matplotlib.rc_context(_STYLE):
         figures = {
-            "accuracy": _accuracy(rows),
-            "figure5_classes": _classes(rows, narrow=False),
+            "accuracy": _accuracy(models),
+            "figure5_classes": _classes(models, narrow=False),
             "trees_by_class": _trees(survey, narrow=False),
         }
-        narrow = {"figure5_classes": _classes(rows, True), "trees_by_class": _trees(survey, True)}
+        narrow = {"figure5_classes": _classes(models, True), "trees_by_class": _trees(survey, True)}
         files = {
             name: {"svg": _save(figure, "svg", "Date"), "pdf": _save(figure, "pdf", "CreationDate")}
             for name, figure in figures.items()
@@ -53,26 +53,28 @@ def _save(figure: Figure, format: str, date_key: str) -> bytes:
 
 
 def _by_model(
-    rows: Rows, panels: int, row_height: float, narrow: bool = False
+    models: Models, panels: int, bar_height: float, narrow: bool = False
 ) -> tuple[Figure, Any]:
-    height = 1.1 + row_height * len(rows)
+    height = 1.1 + bar_height * len(models)
     figure = Figure(
         figsize=(4, 0.8 * panels * height) if narrow else (9, height), layout="constrained"
     )
     axes = figure.subplots(*((panels, 1) if narrow else (1, panels)), sharey=True)
-    axes[0].set_yticks(range(len(rows)), [row.title[:28] if narrow else row.title for row in rows])
-    axes[0].set_ylim(len(rows) - 0.4, -0.6)
+    axes[0].set_yticks(
+        range(len(models)), [model.title[:28] if narrow else model.title for model in models]
+    )
+    axes[0].set_ylim(len(models) - 0.4, -0.6)
     for axis in axes:
         axis.grid(axis="x", color="#e5e7eb")
         axis.set_axisbelow(True)
     return figure, axes
 
 
-def _accuracy(rows: Rows) -> Figure:
-    figure, axes = _by_model(rows, 2, 0.25)
-    places = range(len(rows))
+def _accuracy(models: Models) -> Figure:
+    figure, axes = _by_model(models, 2, 0.25)
+    places = range(len(models))
     for axis, metric in zip(axes, ("accuracy", "f1_macro"), strict=True):
-        cells = [cell for row in rows if (cell := row.cell(metric))]
+        cells = [cell for model in models if (cell := model.cell(metric))]
         means = np.array([cell.mean for cell in cells])
         margins = np.array([cell.seed_margin or 0 for cell in cells])
         low, high = np.array([cell.interval for cell in cells]).T
@@ -100,10 +102,10 @@ def _class_bars(axis: Any, values: Any) -> None:
         axis.barh(places, [row[index] for row in values], 0.25, color=colour, label=name)
 
 
-def _classes(rows: Rows, narrow: bool) -> Figure:
-    figure, axes = _by_model(rows, 3, 0.34, narrow)
+def _classes(models: Models, narrow: bool) -> Figure:
+    figure, axes = _by_model(models, 3, 0.34, narrow)
     for axis, measure in zip(axes, ("precision", "recall", "f1"), strict=True):
-        _class_bars(axis, [getattr(row.classes, measure) for row in rows])
+        _class_bars(axis, [getattr(model.classes, measure) for model in models])
         axis.set(title=f"{measure.title()} (%)", xlim=(0, 100))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
@@ -121,7 +123,7 @@ def _trees(survey: TreeSurvey, narrow: bool) -> Figure:
     shares.set_yticks(range(len(relations)), relations)
     shares.invert_yaxis()
     shares.set_title("Share of nodes (%)")
-    shares.legend(loc="lower right")
+    figure.legend(*shares.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     values = [survey.depths[label] for label in LABELS]
     boxes = depths.boxplot(
         values, tick_labels=LABEL_NAMES, patch_artist=True, medianprops={"color": "black"}

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from html import escape
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
@@ -19,11 +21,16 @@ from rst_coherence.trees.tree import Edu
 _MAX_BYTES, _MAX_DOCUMENTS, _MAX_DRAWN_EDUS = 7_000_000, 1500, 300
 
 
+class Listing(TypedDict):
+    """For page.js. A mistake is (document's index, predicted class, percent sure)."""
+
+    total: str
+    mistakes: list[tuple[int, int, int]]
+
+
 @dataclass(frozen=True)
 class Mistakes:
-    """`by_model` has (row of the trees, predicted class, percent sure), the surest first."""
-
-    by_model: dict[str, list[tuple[int, int, int]]]
+    by_model: dict[str, Listing]
     documents: dict[int, Document]
     drawings: dict[int, str]
     left_out: int
@@ -36,38 +43,46 @@ def find_mistakes(
     documents: Iterable[Document],
     show_text: bool,
 ) -> Mistakes:
-    """`predictions` is by title. A model's answer is its mean probability over seeds."""
-    rows, trained_on = evaluated_rows(folds), sources(folds)
-    by_model, surest = {}, defaultdict[int, int](int)
-    for title, path in predictions.items():
-        table = PREDICTIONS.read(path, list(RUN_COLUMNS[:3]))
-        shares = [
-            table[name].to_numpy().reshape(-1, len(trained_on), len(rows))
-            for name in RUN_COLUMNS[:3]
-        ]
-        means = np.mean(shares, 1)[:, own_source(ratings[rows], trained_on), np.arange(len(rows))]
-        given, sure = means.argmax(0) + 1, means.max(0)
-        wrong = [
-            at for at in np.argsort(-sure, kind="stable") if given[at] != ratings.labels[rows[at]]
-        ]
-        by_model[title] = [
-            (int(rows[at]), int(given[at]), round(100 * float(sure[at]))) for at in wrong
-        ]
-        for row, _, percent in by_model[title]:
-            surest[row] = max(surest[row], percent)
-    wanted = dict.fromkeys(sorted(surest, key=lambda row: -surest[row])[:_MAX_DOCUMENTS])
-    found = {row: document for row, document in enumerate(documents) if row in wanted}
+    """`predictions` is by title."""
+    by_model = {title: _listing(path, ratings, folds) for title, path in predictions.items()}
+    surest = defaultdict[int, int](int)
+    for listing in by_model.values():
+        for index, _, percent in listing["mistakes"]:
+            surest[index] = max(surest[index], percent)
+    wanted = dict.fromkeys(sorted(surest, key=lambda index: -surest[index])[:_MAX_DOCUMENTS])
+    found = {index: document for index, document in enumerate(documents) if index in wanted}
     drawings, size = {}, 0
-    for row in wanted:
-        drawing = draw(found[row], show_text)
+    for index in wanted:
+        text = f'<p class="corpus-text">{escape(found[index].text.strip())}</p>'
+        drawing = (text if show_text else "") + draw(found[index], show_text)
         if (size := size + len(drawing.encode())) <= _MAX_BYTES:
-            drawings[row] = drawing
-    return Mistakes(
-        {title: [m for m in wrong if m[0] in drawings] for title, wrong in by_model.items()},
-        {row: found[row] for row in drawings},
-        drawings,
-        len(surest) - len(drawings),
-    )
+            drawings[index] = drawing
+    for listing in by_model.values():
+        listing["mistakes"] = [mistake for mistake in listing["mistakes"] if mistake[0] in drawings]
+    kept = {index: found[index] for index in drawings}
+    return Mistakes(by_model, kept, drawings, left_out=len(surest) - len(drawings))
+
+
+def _listing(path: Path, ratings: Ratings, folds: list[Fold]) -> Listing:
+    """The surest first. A model's answer is its mean probability over seeds."""
+    indices, trained_on = evaluated_rows(folds), sources(folds)
+    evaluated, count = ratings[indices], len(indices)
+    table = PREDICTIONS.read(path, ["prediction", *RUN_COLUMNS[:3]])
+    columns = np.array([column.to_numpy() for column in table.columns])
+    by_source = columns.reshape(len(columns), -1, len(trained_on), count)
+    by_seed, *shares = by_source[:, :, own_source(evaluated, trained_on), np.arange(count)]
+    means = np.mean(shares, 1)  # classes x documents
+    given, sure = means.argmax(0) + 1, means.max(0)
+    wrong = [at for at in np.argsort(-sure, kind="stable") if given[at] != evaluated.labels[at]]
+    total = f"It gets {len(wrong):,} of all {count:,} documents wrong"
+    if len(by_seed) > 1:
+        total += (
+            f" when its {len(by_seed):,} seeds' probabilities are averaged first. Accuracy counts "
+            f"each seed alone, and one gets {(by_seed != evaluated.labels).sum(1).mean():,.1f} "
+            "wrong on average"
+        )
+    mistakes = [(int(indices[at]), int(given[at]), round(100 * float(sure[at]))) for at in wrong]
+    return Listing(total=f"{total}.", mistakes=mistakes)
 
 
 def draw(document: Document, show_text: bool) -> str:

@@ -6,13 +6,14 @@ addEventListener("beforeprint", () => {
 const data = document.getElementById("mistake-data");
 if (data) {
   const PAGE = 20;
-  const { mistakes, classes } = JSON.parse(data.textContent);
-  const [model, domain, kind, list, count, more] = ["model", "domain", "kind", "list", "count", "more"]
-    .map((name) => document.getElementById(`mistake-${name}`));
-  let limit = PAGE;
+  const { models, classes } = JSON.parse(data.textContent);
+  const [model, domain, kind, title, total, list, count, more] =
+    ["model", "domain", "kind", "title", "total", "list", "count", "more"]
+      .map((name) => document.getElementById(`mistake-${name}`));
+  const menus = [model, domain, kind];
 
-  function entry([row, predicted, percent]) {
-    const source = document.getElementById(`document-${row}`);
+  function entry([index, predicted, percent]) {
+    const source = document.getElementById(`document-${index}`);
     const { name, domain, label } = source.dataset;
     const details = document.createElement("details");
     const summary = details.appendChild(document.createElement("summary"));
@@ -22,20 +23,35 @@ if (data) {
     return details;
   }
 
-  function show() {
-    const chosen = mistakes[model.selectedIndex].filter(([row, predicted]) => {
-      const about = document.getElementById(`document-${row}`).dataset;
+  function showMore() {
+    const chosen = models[model.selectedIndex].mistakes.filter(([index, predicted]) => {
+      const about = document.getElementById(`document-${index}`).dataset;
       return (!domain.selectedIndex || about.domain === domain.value)
         && (!kind.value || kind.value === `${about.label}${predicted}`);
     });
-    list.append(...chosen.slice(list.children.length, limit).map(entry));
+    const shown = list.children.length;
+    list.append(...chosen.slice(shown, shown + PAGE).map(entry));
     count.textContent = `${list.children.length} of ${chosen.length} shown.`;
-    more.hidden = chosen.length <= limit;
+    more.hidden = list.children.length === chosen.length;
   }
 
-  for (const choice of [model, domain, kind]) {
-    choice.addEventListener("change", () => { limit = PAGE; list.replaceChildren(); show(); });
+  function show() {
+    const inUse = menus.filter((menu) => menu === model || menu.selectedIndex);
+    title.textContent = `Mistakes of ${inUse.map((menu) => menu.selectedOptions[0].text).join(" · ")}`;
+    total.textContent = models[model.selectedIndex].total;
+    list.replaceChildren();
+    showMore();
   }
-  more.addEventListener("click", () => { limit += PAGE; show(); });
+
+  // After Back, a browser would restore the menus without telling the list. So the form has
+  // autocomplete off, and the choice is kept in the page's history.
+  menus.forEach((menu, at) => {
+    menu.selectedIndex = Math.min(history.state?.[at] ?? 0, menu.length - 1);
+    menu.addEventListener("change", () => {
+      show();
+      history.replaceState(menus.map((each) => each.selectedIndex), "");
+    });
+  });
+  more.addEventListener("click", showMore);
   show();
 }

@@ -2,33 +2,24 @@
 
 import base64
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import DictLoader, Environment, StrictUndefined
 
 from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Study
 from rst_coherence.report import results
-from rst_coherence.report.answer import against_best, answer
+from rst_coherence.report.answer import answer
+from rst_coherence.report.chart import standings
+from rst_coherence.report.key import key
+from rst_coherence.report.layout import pieces
 from rst_coherence.report.summary import cautions, sources
 from rst_coherence.report.table import Table
-from rst_coherence.report.wording import PROTOCOLS, best_first, bracketed, number
+from rst_coherence.report.wording import PROTOCOLS
 from rst_coherence.storage.files import write_text
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY
-
-
-@dataclass(frozen=True)
-class Standing:
-    """A row of the opening chart. `marks` are the interval's ends and the mean, in percent."""
-
-    title: str
-    figure: str
-    interval: str
-    marks: tuple[float, ...]
-    kind: str  # best, tied, behind or reference
 
 
 def write_report(
@@ -53,10 +44,8 @@ def write_report(
             table.write(folder / "tables")
     for table in results.long_tables(study):
         write_text(folder / f"tables/{table.name}.csv", table.to_csv())
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    page = environment.from_string(_beside("page.html")).render(
-        style=_beside("page.css") + TREE_CSS,
+    page = render(
+        "page.html",
         script=_beside("page.js"),
         tree_key=TREE_KEY,
         study=study,
@@ -64,7 +53,8 @@ def write_report(
         protocol=PROTOCOLS[study.evaluation],
         sources=sources(study),
         answer=answer(study),
-        standings=_standings(study),
+        standings=standings(study),
+        key=key(study),
         cautions=[*cautions(study), *notes],
         sections=sections,
         tables=tables,
@@ -75,24 +65,17 @@ def write_report(
     write_text(folder / "report.html", page)
 
 
-def _standings(study: Study) -> list[Standing]:
-    metric, compared = METRICS[study.lead], against_best(study)
-    kinds = {name: "behind" if r.significant else "tied" for name, r in compared.items()}
-    rows = [(row, kinds.get(name, "best")) for name, row in best_first(study, metric)]
-    rows += [(row, "reference") for row in study.references.values()]
-    cells = [(row.title, cell, kind) for row, kind in rows if (cell := row.cell(metric.name))]
-    ends = [end for _, cell, _ in cells for end in cell.interval] or [0]
-    low, span = min(ends), (max(ends) - min(ends)) or 1
-    return [
-        Standing(
-            title,
-            number(cell.mean, metric),
-            bracketed(cell.interval, metric),
-            tuple(round(100 * (value - low) / span, 1) for value in (*cell.interval, cell.mean)),
-            kind,
-        )
-        for title, cell, kind in cells
-    ]
+def render(template: str, **values: Any) -> str:
+    """A template in this folder. It may import the macros of "parts.html", and is given `style`."""
+    environment = Environment(
+        loader=DictLoader({name: _beside(name) for name in (template, "parts.html")}),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    environment.globals |= {"pieces": pieces, "style": _beside("page.css") + TREE_CSS}
+    return environment.get_template(template).render(values)
 
 
 def _beside(name: str) -> str:

@@ -35,8 +35,8 @@ def provenance(study: Study, settings: Settings | None = None) -> dict[str, dict
             # A report is passed around, and a path would tell of its author's machine.
             if key.endswith((".path", ".yelp_reviews")):
                 values[key] = PurePath(values[key]).name
-        for name, row in settings.variants.items():
-            chosen = row.model_dump(exclude_defaults=True)
+        for name, variant in settings.variants.items():
+            chosen = variant.model_dump(exclude_defaults=True)
             values[f"variants.{name}"] = ", ".join(
                 f"{key}: {value}" for key, value in chosen.items()
             )

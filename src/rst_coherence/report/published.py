@@ -47,8 +47,8 @@ def is_gcdc(study: Study) -> bool:
     return study.inputs.corpus.kind == "gcdc" and set(study.domains) <= set(COLUMNS)
 
 
-def published_figure(study: Study, row: RowResult, metric: str, domain: str) -> float | None:
-    variant = row.variant
+def published_figure(study: Study, model: RowResult, metric: str, domain: str) -> float | None:
+    variant = model.variant
     if not is_gcdc(study) or metric not in ("accuracy", "f1_weighted"):
         return None
     if variant and not (family_of(variant).is_the_papers and variant.train.loss == "cross_entropy"):
@@ -62,7 +62,9 @@ def published_figure(study: Study, row: RowResult, metric: str, domain: str) -> 
 def differences(study: Study, examples: int) -> list[tuple[str, str, str]]:
     """(aspect, the paper's, this run's). They are equal where the run follows the paper."""
     inputs = study.inputs
-    papers = [v for row in study.rows.values() if (v := row.variant) and family_of(v).is_the_papers]
+    papers = [
+        v for model in study.rows.values() if (v := model.variant) and family_of(v).is_the_papers
+    ]
 
     def shared(section: str, key: str) -> str:
         values = {str(getattr(getattr(variant, section), key)) for variant in papers}

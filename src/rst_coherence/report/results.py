@@ -10,6 +10,7 @@ from rst_coherence.evaluation.probes import CONTROLS, PROBES, ProbeResult
 from rst_coherence.evaluation.results import Estimate, RowResult, Study
 from rst_coherence.models.family import family_of
 from rst_coherence.models.settings import FLAGS
+from rst_coherence.report import key
 from rst_coherence.report.published import is_gcdc, published_figure
 from rst_coherence.report.table import Cell, Table
 from rst_coherence.report.wording import best_first, bracketed, number, p_in_words
@@ -21,13 +22,13 @@ _GROUPS = {
     "paper": "The paper's claims",
     "extended": "Beyond the paper",
     "losses": "The losses and the neutral class",
-    BEST: "The best row against each other",
+    BEST: "The best model against each other",
     ALL_PAIRS: "Every pair",
     REFERENCES: "Against length alone and the system alone",
 }
+_BOLD = "Bold is ahead of every other model and reference, at p < 0.05 before Holm's correction."
 _INTERVALS = (
-    "Brackets hold the 95% interval over seeds and documents; ± is that over seeds alone. "
-    "Bold is significantly better than every other row."
+    f"Brackets hold the 95% interval over seeds and documents; ± is that over seeds alone. {_BOLD}"
 )
 _SCORE_TABLES = {
     "correlations": ("Spearman's correlation with the ratings", "spearman"),
@@ -39,12 +40,12 @@ _SCORE_TABLES = {
 def class_metric_tables(study: Study) -> Iterator[Table]:
     """The paper's layout: a column for each domain, and their average."""
     for metric in METRICS.values():
-        if not metric.table or not any(row.cell(metric.name) for row in study.rows.values()):
+        if not metric.table or not any(model.cell(metric.name) for model in study.rows.values()):
             continue
         caption = f"In percent. {_INTERVALS} * has the text through ParSeq or an encoder."
         if any(
-            published_figure(study, row, metric.name, d)
-            for row in study.rows.values()
+            published_figure(study, model, metric.name, d)
+            for model in study.rows.values()
             for d in study.domains
         ):
             caption += " Under each is the figure of Guz et al. (2020), and this run's difference."
@@ -52,34 +53,35 @@ def class_metric_tables(study: Study) -> Iterator[Table]:
             caption += " A demonstration, with constructed labels."
         title = _PAPERS_TITLES.get(metric.table, "") + metric.heading
         header = ["Model", *_MARKS, *study.domains, "Average"]
-        table = Table(metric.table, title, caption, header, layout="average")
-        for row in study.rows.values():
-            cells = (_paper_cell(study, row, metric, d) for d in (*study.domains, "average"))
-            table.add(*_named_with_marks(row), *cells)
+        table = Table(metric.table, title, caption, header, layout="average", flags=len(_MARKS))
+        for model in study.rows.values():
+            cells = (_paper_cell(study, model, metric, d) for d in (*study.domains, "average"))
+            table.add(*_named_with_marks(model), *cells)
         yield table
 
 
-def _named_with_marks(row: RowResult) -> list[Cell | str]:
-    variant = row.variant
+def _named_with_marks(model: RowResult) -> list[Cell | str]:
+    variant = model.variant
     marks = ["✓" if variant and getattr(variant, flag) else "" for flag in _MARKS.values()]
     if not variant or not variant.tree:
-        return [row.title, *marks]
+        return [model.title, *marks]
+    narrow = model.title
     if not variant.edus and (variant.parseq or family_of(variant).reads_text):
-        marks[-1] = "*"
-    # The flags have columns of their own, which a narrow page hides.
-    return [Cell(re.sub(r" T(\+\w+)*", "", row.title), narrow=row.title), *marks]
+        marks[-1], narrow = "*", f"{model.title} *"
+    # The flags have columns of their own, except on a narrow page.
+    return [Cell(re.sub(r" T(\+\w+)*", "", model.title), narrow=narrow), *marks]
 
 
-def _paper_cell(study: Study, row: RowResult, metric: Metric, domain: str) -> Cell:
-    if not (cell := row.cell(metric.name, domain)):
-        return Cell("" if row.cells else "diverged")
+def _paper_cell(study: Study, model: RowResult, metric: Metric, domain: str) -> Cell:
+    if not (cell := model.cell(metric.name, domain)):
+        return Cell("" if model.cells else "diverged")
     joint, seeds = bracketed(cell.interval, metric), ""
     if cell.seed_margin is not None:
         seeds = f"±{cell.seed_margin:.2f}"
     if not is_gcdc(study):
         return Cell(f"{cell.mean:.2f}", "", tuple(filter(None, (joint, seeds))), cell.best)
     notes = [joint]  # beside the paper's figures, ± stands where the paper has it
-    if (published := published_figure(study, row, metric.name, domain)) is not None:
+    if (published := published_figure(study, model, metric.name, domain)) is not None:
         notes.append(f"paper {published:.2f} ({cell.mean - published:+.2f})")
     return Cell(f"{cell.mean:.2f}", seeds, tuple(notes), cell.best)
 
@@ -94,23 +96,27 @@ def _cell(cell: Estimate | None, metric: Metric) -> Cell:
 
 def score_tables(study: Study) -> Iterator[Table]:
     """Metrics of continuous scores: a table for each correlation, and one for the rest."""
-    rows = [row for _, row in best_first(study, METRICS[study.lead])] + [*study.references.values()]
-    rest = [m for m in METRICS.values() if not m.table and any(row.cell(m.name) for row in rows)]
-    if not any(row.constant_groups or row.constant_systems for row in rows):
+    models = [model for _, model in best_first(study, METRICS[study.lead])] + [
+        *study.references.values()
+    ]
+    rest = [
+        m for m in METRICS.values() if not m.table and any(model.cell(m.name) for model in models)
+    ]
+    if not any(model.constant_groups or model.constant_systems for model in models):
         rest = [metric for metric in rest if not metric.skips_constant]
     rest.sort(key=lambda metric: metric.name != study.lead)
-    caption = "Brackets hold the 95% interval. Bold is significantly better than every other row."
-    if "system" in study.references:
-        caption += " The system alone gives each text its system's mean rating among these texts."
+    caption = f"Brackets hold the 95% interval. {_BOLD}"
+    for name, reference in study.references.items():
+        caption += f" {reference.title} {key.REFERENCES[name]}"
     for name, (title, prefix) in {**_SCORE_TABLES, "other_metrics": ("Other metrics", "")}.items():
         metrics = [metric for metric in rest if metric.name.startswith(prefix)]
         rest = [metric for metric in rest if metric not in metrics]
         headings = [m.title[len(prefix) :].strip().capitalize() or "Pooled" for m in metrics]
         scale = kappa_scale(study) if METRICS["qwk"] in metrics else ""
         table = Table(name, title, caption + scale, ["Model", *headings])
-        for row in rows:
-            if any(row.cell(metric.name) or row.is_constant for metric in metrics):
-                table.add(row.title, *(_cell(row.cell(m.name), m) for m in metrics))
+        for model in models:
+            if any(model.cell(metric.name) or model.is_constant for metric in metrics):
+                table.add(model.title, *(_cell(model.cell(m.name), m) for m in metrics))
         if table.rows:
             yield table
     if study.systems:
@@ -121,12 +127,12 @@ def domain_table(study: Study) -> Table:
     """For ratings on a scale; the paper's tables do this for classes."""
     metric = METRICS["spearman"]
     header = ["Model", *study.domains, "All"]
-    table = Table("by_domain", "Spearman by domain", _INTERVALS, header, layout="all")
-    for _, row in best_first(study, metric):
-        if len(study.domains) > 1 and row.cell(metric.name):
+    table = Table("by_domain", "Spearman by domain", _INTERVALS, header)
+    for _, model in best_first(study, metric):
+        if len(study.domains) > 1 and model.cell(metric.name):
             table.add(
-                row.title,
-                *(_cell(row.cell(metric.name, d), metric) for d in (*study.domains, "average")),
+                model.title,
+                *(_cell(model.cell(metric.name, d), metric) for d in (*study.domains, "average")),
             )
     return table
 
@@ -134,11 +140,11 @@ def domain_table(study: Study) -> Table:
 def transfer_tables(study: Study) -> Iterator[Table]:
     metric = METRICS[study.transfer_metric]
     caption = f"{metric.heading} on each domain's test split, with its 95% interval."
-    for name, row in study.rows.items():
-        if row.variant and any(row.transfer.values()):
+    for name, model in study.rows.items():
+        if model.variant and any(model.transfer.values()):
             header = ["Trained on", *(f"Tested on {domain}" for domain in study.domains)]
-            table = Table(f"transfer_{name}", f"Transfer of {row.title}", caption, header)
-            for source, cells in row.transfer.items():
+            table = Table(f"transfer_{name}", f"Transfer of {model.title}", caption, header)
+            for source, cells in model.transfer.items():
                 table.add(source, *(_cell(cells.get(domain), metric) for domain in study.domains))
             yield table
 
@@ -176,11 +182,11 @@ def class_table(study: Study) -> Table:
     header = [f"{name.title()} {short}" for name in LABEL_NAMES for short in measures.values()]
     caption = "Precision, recall and F1 in percent, over all domains together; means over seeds."
     table = Table("classes", "By class", caption, ["Model", *header])
-    for row in study.rows.values():
-        if row.classes:
-            scores = dict(row.classes)
+    for model in study.rows.values():
+        if model.classes:
+            scores = dict(model.classes)
             table.add(
-                row.title, *(f"{scores[m][label]:.1f}" for label in range(3) for m in measures)
+                model.title, *(f"{scores[m][label]:.1f}" for label in range(3) for m in measures)
             )
     return table
 
@@ -190,12 +196,12 @@ def model_table(study: Study) -> Table:
     header = ["Model", "Variant", "Parameters", "Runs", "Diverged", "Lowest", "Median", "Highest"]
     caption = f"Trainable parameters in use, and the spread of {metric.title} over seeds."
     table = Table("models", "Models", caption, header, text_columns=(0, 1))
-    for name, row in study.rows.items():
-        if row.variant:
-            spread = [f"{value:.{max(2, metric.digits)}f}" for value in row.seed_quantiles[::2]]
-            counts = row.parameters, row.seeds, len(row.diverged_seeds)
+    for name, model in study.rows.items():
+        if model.variant:
+            spread = [f"{value:.{max(2, metric.digits)}f}" for value in model.seed_quantiles[::2]]
+            counts = model.parameters, model.seeds, len(model.diverged_seeds)
             shown = ("" if count is None else f"{count:,}" for count in counts)
-            table.add(row.title, name, *shown, *spread or [""] * 3)
+            table.add(model.title, name, *shown, *spread or [""] * 3)
     return table
 
 
@@ -230,8 +236,8 @@ def long_tables(study: Study) -> Iterator[Table]:
 
     header = ["variant", "domain", "metric", "mean", "seed_margin", "joint_low", "joint_high"]
     table = Table("all_metrics", "All metrics", "", header)
-    for name, row in study.rows.items():
-        for domain, cells in (row.cells or {}).items():
+    for name, model in study.rows.items():
+        for domain, cells in (model.cells or {}).items():
             for metric, cell in cells.items():
                 table.add(name, domain, metric, *exact(cell.mean, cell.seed_margin, *cell.interval))
     yield table

@@ -29,23 +29,25 @@ def summary_rows(study: Study) -> list[list[str]]:
         others = [m for m in METRICS.values() if m.for_dvc and not m.of_classes and m is not lead]
         columns = [(lead, "average", f"{lead.heading} [95%]")]
         columns += [(m, "average", m.heading) for m in (*others, METRICS["kendall"])]
-    rows = [row for _, row in best_first(study, lead)]
-    rows += [] if lead.of_classes else study.references.values()
+    models = [model for _, model in best_first(study, lead)]
+    models += [] if lead.of_classes else study.references.values()
     columns = [
-        column for column in columns if any(row.cell(column[0].name, column[1]) for row in rows)
+        column
+        for column in columns
+        if any(model.cell(column[0].name, column[1]) for model in models)
     ]
     lines = [["Model", *(heading for _, _, heading in columns)]]
-    for row in rows:
+    for model in models:
         cells = []
         for metric, domain, _ in columns:
-            if not (cell := row.cell(metric.name, domain)):
-                cells.append("" if row.cells else "diverged")
+            if not (cell := model.cell(metric.name, domain)):
+                cells.append("" if model.cells else "diverged")
             elif metric is lead and domain == "average":
                 cells.append(with_interval(cell, metric))
             else:
                 cells.append(number(cell.mean, metric))
-        if any(cells) or row.variant or study.evaluation == "table":
-            lines.append([row.title, *cells])
+        if any(cells) or model.variant or study.evaluation == "table":
+            lines.append([model.title, *cells])
     return lines
 
 
@@ -67,7 +69,7 @@ def sources(study: Study) -> dict[str, str]:
         "Parser": _parser_name(inputs.parser or {}),
         "Word vectors": (inputs.vectors or {}).get("name"),
         "Encoder": (inputs.encoder or {}).get("name"),
-        "Trained on": listed(sorted({row.device for row in study.rows.values()}))
+        "Trained on": listed(sorted({model.device for model in study.rows.values()}))
         if inputs.parser
         else None,
         "Parsed on": (inputs.parser or {}).get("device"),
@@ -111,16 +113,18 @@ def _about_the_data(study: Study) -> Iterator[str]:
 
 
 def _about_the_runs(models: list[RowResult]) -> Iterator[str]:
-    for row in models:
-        if count := len(row.diverged_seeds):
-            yield f"{row.title}: {count} of {count + row.seeds} runs diverged and are left out."
-    for unused in sorted({tuple(row.unused_classes) for row in models} - {()}):
-        titles = ", ".join(row.title for row in models if tuple(row.unused_classes) == unused)
+    for model in models:
+        if count := len(model.diverged_seeds):
+            yield f"{model.title}: {count} of {count + model.seeds} runs diverged and are left out."
+    for unused in sorted({tuple(model.unused_classes) for model in models} - {()}):
+        titles = ", ".join(model.title for model in models if tuple(model.unused_classes) == unused)
         classes = " or ".join(LABEL_NAMES[label - 1] for label in unused)
         yield f"Collapsed, and almost never predicting {classes}: {titles}."
-    partly = [row for row in models if row.one_class_seeds and len(row.unused_classes) < 2]
+    partly = [model for model in models if model.one_class_seeds and len(model.unused_classes) < 2]
     if partly:
-        titles = ", ".join(f"{row.title} ({row.one_class_seeds} of {row.seeds})" for row in partly)
+        titles = ", ".join(
+            f"{model.title} ({model.one_class_seeds} of {model.seeds})" for model in partly
+        )
         yield f"Collapsed to one class in some seeds: {titles}."
-    if single := [row.title for row in models if row.seeds == 1 and not row.is_settled]:
+    if single := [model.title for model in models if model.seeds == 1 and not model.is_settled]:
         yield f"With one seed, there is no seed interval and no verdict for {listed(single)}."

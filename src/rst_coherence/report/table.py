@@ -51,7 +51,8 @@ class Table:
     header: list[str]
     rows: list[list[Cell]] = field(default_factory=list)
     text_columns: tuple[int, ...] = (0,)
-    layout: str = ""  # its class in page.css, which says what stays in view on a narrow page
+    layout: str = ""  # "average" if the last column averages the rest; "cards" for sentences
+    flags: int = 0  # how many columns of ticks follow the names
 
     def write(self, folder: Path) -> None:
         forms = {"csv": self.to_csv(), "md": self.to_markdown(), "tex": self.to_latex()}

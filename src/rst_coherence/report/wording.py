@@ -30,7 +30,7 @@ def with_interval(cell: Estimate | None, metric: Metric) -> str:
 
 
 def best_first(study: Study, metric: Metric) -> list[tuple[str, RowResult]]:
-    """Rows that lack the metric come last."""
+    """Models that lack the metric come last."""
 
     def rank(item: tuple[str, RowResult]) -> float:
         cell = item[1].cell(metric.name)

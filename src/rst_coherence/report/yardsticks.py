@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rst_coherence.evaluation.intervals import ALPHA
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
 from rst_coherence.report.table import Table
@@ -12,13 +13,18 @@ def against_references(study: Study) -> Iterator[str]:
     """What each reference would score, and whether the best model does better."""
     metric = METRICS[study.lead]
     best, tests = best_first(study, metric)[0][1], _tests_of_the_best(study)
+    has_length_model = any(r.variant and r.variant.source == "length" for r in study.rows.values())
     for name, reference in study.references.items():
         if not (cell := reference.cell(study.lead)):
             continue
-        text = f"{reference.title} would score {number(cell.mean, metric)}"
+        gloss = " (the word count, untrained)" if name == "length" and has_length_model else ""
+        text = f"{reference.title}{gloss} would score {number(cell.mean, metric)}"
         test = tests.get(name)
         if test and test.p is not None:
-            if not test.significant:
+            if not test.significant and test.p < ALPHA:
+                side = "ahead" if metric.lead(test.effect) > 0 else "behind"
+                text += f"; {best.title} is {side}, but not after Holm's correction"
+            elif not test.significant:
                 text += f", and these data do not show that {best.title} beats that"
             elif metric.lead(test.effect) > 0:
                 text += f", significantly below {best.title}"
