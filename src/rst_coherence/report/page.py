@@ -44,8 +44,8 @@ def write_report(
             table.write(folder / "tables")
     for table in results.long_tables(study):
         write_text(folder / f"tables/{table.name}.csv", table.to_csv())
-    page = render(
-        "page.html",
+    page = _render(
+        style=_beside("page.css") + TREE_CSS,
         script=_beside("page.js"),
         tree_key=TREE_KEY,
         study=study,
@@ -65,17 +65,16 @@ def write_report(
     write_text(folder / "report.html", page)
 
 
-def render(template: str, **values: Any) -> str:
-    """A template in this folder. It may import the macros of "parts.html", and is given `style`."""
+def _render(**values: Any) -> str:
     environment = Environment(
-        loader=DictLoader({name: _beside(name) for name in (template, "parts.html")}),
+        loader=DictLoader({name: _beside(name) for name in ("page.html", "parts.html")}),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    environment.globals |= {"pieces": pieces, "style": _beside("page.css") + TREE_CSS}
-    return environment.get_template(template).render(values)
+    environment.globals["pieces"] = pieces
+    return environment.get_template("page.html").render(values)
 
 
 def _beside(name: str) -> str:

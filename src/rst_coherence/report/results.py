@@ -27,7 +27,8 @@ _GROUPS = {
     REFERENCES: "Against length alone and the system alone",
 }
 _BOLD = "Bold is ahead of every other model and reference, at p < 0.05 before Holm's correction."
-_INTERVALS = (
+_INTERVAL = f"Brackets hold the 95% interval. {_BOLD}"
+_BOTH_INTERVALS = (
     f"Brackets hold the 95% interval over seeds and documents; ± is that over seeds alone. {_BOLD}"
 )
 _SCORE_TABLES = {
@@ -42,7 +43,7 @@ def class_metric_tables(study: Study) -> Iterator[Table]:
     for metric in METRICS.values():
         if not metric.table or not any(model.cell(metric.name) for model in study.rows.values()):
             continue
-        caption = f"In percent. {_INTERVALS} * has the text through ParSeq or an encoder."
+        caption = f"In percent. {_BOTH_INTERVALS} * has the text through ParSeq or an encoder."
         if any(
             published_figure(study, model, metric.name, d)
             for model in study.rows.values()
@@ -105,7 +106,7 @@ def score_tables(study: Study) -> Iterator[Table]:
     if not any(model.constant_groups or model.constant_systems for model in models):
         rest = [metric for metric in rest if not metric.skips_constant]
     rest.sort(key=lambda metric: metric.name != study.lead)
-    caption = f"Brackets hold the 95% interval. {_BOLD}"
+    caption = _INTERVAL
     for name, reference in study.references.items():
         caption += f" {reference.title} {key.REFERENCES[name]}"
     for name, (title, prefix) in {**_SCORE_TABLES, "other_metrics": ("Other metrics", "")}.items():
@@ -127,7 +128,7 @@ def domain_table(study: Study) -> Table:
     """For ratings on a scale; the paper's tables do this for classes."""
     metric = METRICS["spearman"]
     header = ["Model", *study.domains, "All"]
-    table = Table("by_domain", "Spearman by domain", _INTERVALS, header)
+    table = Table("by_domain", "Spearman by domain", _INTERVAL, header)
     for _, model in best_first(study, metric):
         if len(study.domains) > 1 and model.cell(metric.name):
             table.add(
