@@ -114,3 +114,29 @@ def train_all(settings, paths):
     for name in settings.variants:
         train.train(settings, paths, in_this_process, name)
     aggregate.aggregate(settings, paths)
+
+
+def tiny_deberta(folder):
+    """A random DeBERTa-v3 of two layers, with MiniLM's vocabulary."""
+    import torch
+    from transformers import AutoConfig, AutoModelForSequenceClassification
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 24, "intermediate_size": 32, "num_attention_heads": 2}
+    config = AutoConfig.for_model(
+        "deberta-v2",
+        num_hidden_layers=2,
+        vocab_size=30522,
+        initializer_range=0.3,
+        relative_attention=True,
+        position_buckets=16,
+        max_position_embeddings=64,
+        pos_att_type=["p2c", "c2p"],
+        norm_rel_ebd="layer_norm",
+        share_att_key=True,
+        position_biased_input=False,
+        **sizes,
+    )
+    AutoModelForSequenceClassification.from_config(config).save_pretrained(folder)
+    shutil.copyfile(encoder_folder(MINILM) / "tokenizer.json", folder / "tokenizer.json")
+    return folder

@@ -1,57 +1,42 @@
-"""The shipped scorer beside one float32 pass of a network of RoBERTa-large's size."""
+"""general-2 beside general-1, on texts of 200 words. Each uses the cores that it would in use."""
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import Any
 
-from rst_coherence.bench.measure import in_a_worker
+from rst_coherence.bench.measure import peak_memory_mb
 from rst_coherence.bench.parsing import gcdc_sized_texts
-from rst_coherence.features.pretrained import ROBERTA, encoder_folder, load_tokenizer
+from rst_coherence.compute.limits import usable_cores
+from rst_coherence.scoring.scorer import open_rater
 
-_TEXTS, _WARM_UP_TEXTS = 8, 2
-_LARGE = {
-    "hidden_size": 1024,
-    "num_hidden_layers": 24,
-    "num_attention_heads": 16,
-    "intermediate_size": 4096,
-    "max_position_embeddings": 514,
-}
+_ROUNDS, _TEXTS_PER_CORE = 3, 4
 
 
 def bench_scoring() -> dict[str, Any]:
-    texts = gcdc_sized_texts()[: _WARM_UP_TEXTS + _TEXTS]
-    _, memory = in_a_worker(_score, texts[:_WARM_UP_TEXTS])
-    (ours, large), _ = in_a_worker(_time_both, texts)
+    """They take turns, so that drift hits both. The first round warms up, and is not counted."""
+    texts, size = gcdc_sized_texts(), _TEXTS_PER_CORE * usable_cores()
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        memory = fresh.submit(_peak_memory, texts[:size]).result()
+    raters = {name: open_rater(name) for name in ("general-1", "general-2")}
+    seconds, rated = dict.fromkeys(raters, 0.0), 0
+    for number in range(_ROUNDS + 1):
+        batch = [texts[(number * size + at) % len(texts)] for at in range(size)]
+        rated += size if number else 0
+        for name, rater in raters.items():
+            started = time.perf_counter()
+            rater.rate(batch)
+            seconds[name] += time.perf_counter() - started if number else 0
     return {
-        "texts_per_second_per_core": _TEXTS / ours,
-        "large_texts_per_second_per_core": _TEXTS / large,
-        "times_as_fast": large / ours,
+        "cores": usable_cores(),
+        "texts_a_second": rated / seconds["general-2"],
+        "general_1_texts_a_second": rated / seconds["general-1"],
+        "times_as_fast": seconds["general-1"] / seconds["general-2"],
         "peak_mb": memory,
     }
 
 
-def _score(texts: Sequence[str]) -> None:
-    from rst_coherence.scoring.general import GeneralRater
-
-    GeneralRater().rate(texts)
-
-
-def _time_both(texts: Sequence[str]) -> tuple[float, float]:
-    """They take turns, so that drift hits both. Random weights take as long as trained ones."""
-    import torch
-    from transformers import AutoConfig, AutoModel
-
-    from rst_coherence.scoring.general import GeneralRater
-
-    rater, tokenizer = GeneralRater(), load_tokenizer(encoder_folder(ROBERTA))
-    model = AutoModel.from_config(AutoConfig.for_model("roberta", **_LARGE)).eval()
-    ours, large = [], []
-    for text in texts:
-        started = time.perf_counter()
-        rater.rate([text])
-        between = time.perf_counter()
-        with torch.inference_mode():
-            model(torch.tensor([tokenizer.encode(text).ids]))
-        ours.append(between - started)
-        large.append(time.perf_counter() - between)
-    return sum(ours[_WARM_UP_TEXTS:]), sum(large[_WARM_UP_TEXTS:])
+def _peak_memory(texts: Sequence[str]) -> float:
+    open_rater("general-2").rate(texts)
+    return peak_memory_mb()

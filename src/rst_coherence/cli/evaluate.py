@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rst_coherence.api.comparing import SystemComparison
     from rst_coherence.api.evaluating import Evaluation
 
-_MODELS = "general, an exported model's folder, or llm:NAME."
+_MODELS = "general, general-1, an exported model's folder, or llm:NAME."
 GroupColumn = Annotated[str | None, typer.Option(help="The prompt or source that texts share.")]
 SystemColumn = Annotated[str | None, typer.Option(help="What wrote each text.")]
 TextColumn = Annotated[str | None, typer.Option(help="The texts.")]

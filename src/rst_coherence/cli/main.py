@@ -48,6 +48,7 @@ for _command in (
         measure.evaluate_parser,
         measure.train_splitter,
         measure.train_scorer,
+        measure.evaluate_scorer,
     ),
 ):
     app.command()(_command)

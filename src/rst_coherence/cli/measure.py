@@ -13,6 +13,10 @@ from rst_coherence.compute.devices import resolve_device
 from rst_coherence.errors import InputError
 
 Gum = Annotated[Path, typer.Argument(metavar="GUM", help="A checkout of amir-zeldes/gum.")]
+ProseFolder = Annotated[Path, typer.Argument(help="A folder of edited prose.")]
+LabelledFiles = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="Labelled texts, or tables of rated ones.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -70,20 +74,30 @@ def train_splitter(
 
 
 def train_scorer(
-    prose: Annotated[Path, typer.Argument(help="A folder of edited prose.")],
-    tables: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="TABLE...", help="Rated texts. Those after the first only set the scale."
-        ),
-    ],
+    prose: ProseFolder,
+    tables: LabelledFiles,
     out: Annotated[Path, typer.Option(help="The weights file.")] = Path("general.safetensors"),
-    steps: Annotated[int, typer.Option(min=1, help="Of training on constructed faults.")] = 900,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Of eight texts each.", show_default="one pass")
+    ] = None,
 ) -> None:
     """Rebuild the shipped scorer. Run it again to resume."""
-    from rst_coherence.scoring.rebuild import rebuild
+    from rst_coherence.scoring.building.rebuild import rebuild
 
     rebuild(prose, tables, out, steps)
+
+
+def evaluate_scorer(
+    prose: ProseFolder,
+    tables: LabelledFiles,
+    model: Annotated[str, typer.Option(help="A shipped scorer, or a rebuilt one.")] = "general",
+    device: DeviceOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the figures of the scorer's model card, on the texts that it did not learn from."""
+    from rst_coherence.scoring.building.figures import card_figures
+
+    _print(card_figures(model, prose, tables, chosen_device(device)), as_json)
 
 
 def evaluate_parser(

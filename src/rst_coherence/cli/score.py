@@ -28,7 +28,8 @@ def score(
     files: Texts = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     model: Annotated[
-        str | None, typer.Option(help="general, or an exported model's folder.")
+        str | None,
+        typer.Option(help="general, general-1, an exported model's folder, or llm:NAME."),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Also write a page that says why.")

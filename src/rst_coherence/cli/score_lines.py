@@ -7,8 +7,7 @@ from dataclasses import asdict
 from rst_coherence.cli.named_texts import NamedText
 from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.errors import printable
-from rst_coherence.scoring.gauge import in_words
-from rst_coherence.scoring.score import Score, SentenceFit
+from rst_coherence.scoring.score import Score, SentenceFit, in_words
 from rst_coherence.text.formats.choose import is_document
 
 _QUOTED_WORDS = 5

@@ -25,6 +25,22 @@ class Adapter(nn.Module):
         return frozen(rows).addmm_(rows @ self.down, self.up, alpha=_SCALE)
 
 
+def new_adapters(size: int, wide: int, rank: int) -> nn.ModuleDict:
+    """One for each linear part of a layer."""
+    shapes = {
+        "into_heads": (size, 3 * size),
+        "from_heads": (size, size),
+        "widen": (size, wide),
+        "narrow": (wide, size),
+    }
+    return nn.ModuleDict({name: Adapter(*shape, rank) for name, shape in shapes.items()})
+
+
+def folded(down: Tensor, up: Tensor) -> Tensor:
+    """What an adapter adds to its frozen weight (outputs x inputs)."""
+    return up.float().T @ down.float().T * _SCALE
+
+
 class Backbone:
     """The frozen part, which any number of `AdaptedEncoder`s may share."""
 
@@ -48,16 +64,8 @@ class AdaptedEncoder(nn.Module):
     def __init__(self, backbone: Backbone, rank: int) -> None:
         super().__init__()
         self.backbone = backbone
-        size, wide = backbone.size, backbone.wide
-        shapes = {
-            "into_heads": (size, 3 * size),
-            "from_heads": (size, size),
-            "widen": (size, wide),
-            "narrow": (wide, size),
-        }
         self.adapters = nn.ModuleList(
-            nn.ModuleDict({name: Adapter(*shape, rank) for name, shape in shapes.items()})
-            for _ in backbone.top
+            new_adapters(backbone.size, backbone.wide, rank) for _ in backbone.top
         )
 
     def forward(self, lower_states: Tensor, lengths: Sequence[int]) -> Tensor:

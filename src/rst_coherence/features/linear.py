@@ -1,9 +1,9 @@
 """A frozen linear layer, in float32 or with 16-bit or 8-bit products."""
 
-import warnings
+import platform
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any, cast
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -12,7 +12,6 @@ from torch import Tensor
 Linear = Callable[[Tensor], Tensor]
 _EXACT_COLUMNS = 16
 _OUTPUTS_PER_BLOCK = 128  # so that rounding the weights stays in the cache
-_ROWS_BEFORE_PACKING = 400  # packing a layer costs about as much as it saves on this many
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, precision: str) -> Linear:
@@ -33,7 +32,14 @@ def stacked(weights: Sequence[Tensor]) -> Tensor:
 
 
 def has_int8() -> bool:
-    return torch.backends.quantized.engine in ("x86", "fbgemm")
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def int8_name() -> str:
+    """What "int8" comes to on this processor."""
+    if not has_int8():
+        return "float32"
+    return "int8-vnni" if _has_vnni() else "int8"
 
 
 def has_bfloat16() -> bool:
@@ -46,7 +52,6 @@ def _in_bfloat16(weight: Tensor, bias: Tensor | None, rows: Tensor) -> Tensor:
 
 
 def _has_vnni() -> bool:
-    """Then PyTorch's plain 8-bit product is the faster, and needs no slow packing."""
     return bool(torch.cpu.get_capabilities().get("avx512_vnni"))
 
 
@@ -58,6 +63,8 @@ class _Int8Product:
     """
 
     def __init__(self, weight: Tensor) -> None:
+        from rst_coherence.features.whole_numbers import whole_number_product
+
         peaks = torch.maximum(weight.amax(1), -weight.amin(1))
         self._scales = peaks.float().clamp(min=1e-12) / 127
         small = torch.empty(weight.shape, dtype=torch.int8)
@@ -65,34 +72,20 @@ class _Int8Product:
             block = slice(start, start + _OUTPUTS_PER_BLOCK)
             small[block] = (weight[block] / self._scales[block, None]).round_()
         self.by_input = small.t()
-        self._has_vnni, self._rows_seen = _has_vnni(), 0
+        self._largest = 127 if _has_vnni() else 63  # without it, sums of eight bits overflow
+        self._multiply = whole_number_product(
+            self.by_input.numpy(), self._scales.numpy(), self._largest
+        )
 
     def __call__(self, rows: Tensor) -> Tensor:
         sizes = rows.abs()
         exact = sizes.amax(0).topk(min(_EXACT_COLUMNS, rows.shape[1])).indices
         steps = sizes.index_fill_(1, exact, 0).amax(1, keepdim=True).clamp_(min=1e-20)
-        steps /= 127 if self._has_vnni else 63  # without it, sums of eight bits overflow
-        scaled = torch.div(rows, steps, out=sizes).index_fill_(1, exact, 0).round_()
-        result = self._sums(scaled).mul_(self._scales).mul_(steps)
+        steps /= self._largest
+        scaled = torch.div(rows, steps, out=sizes).index_fill_(1, exact, 0)
+        result = torch.from_numpy(self._multiply(scaled.numpy())).mul_(steps)
         huge = rows.gather(1, exact.expand(len(rows), -1))
         return result.addmm_(huge, self.by_input[exact] * self._scales)
-
-    def _sums(self, whole: Tensor) -> Tensor:
-        """Of whole numbers, so every way gives the same bits."""
-        if self._has_vnni:
-            sums = torch._int_mm(whole.to(torch.int8), self.by_input)
-            return sums.view(torch.float32).copy_(sums)  # in place, for speed
-        self._rows_seen += len(whole)
-        if self._rows_seen <= _ROWS_BEFORE_PACKING:
-            return whole @ self.by_input.float()
-        multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
-        return cast(Tensor, multiply(whole, 1.0, 64, self._packed))
-
-    @cached_property
-    def _packed(self) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # PyTorch plans to move these operators
-            weight = torch._make_per_tensor_quantized_tensor(self.by_input.t(), 1.0, 0)
-            return torch.ops.quantized.linear_prepack(weight, None)
 
     def transposed(self) -> "_Int8Product":
         return _Int8Product((self.by_input * self._scales).contiguous())

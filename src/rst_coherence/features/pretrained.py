@@ -11,11 +11,13 @@ from rst_coherence.errors import UnavailableError
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ROBERTA, SMOL_LM = "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M"
+DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 # Every model that a default or a preset names. Users pin others with `encoder.revision`.
 REVISIONS = {
     MINILM: MINILM_REVISION,
     ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     SMOL_LM: "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+    DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
 }
 ENCODER_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 

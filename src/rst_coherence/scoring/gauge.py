@@ -1,28 +1,38 @@
-"""A score against its scale, in HTML."""
+"""A number against its scale, in HTML that carries its own style."""
 
-from html import escape
+from collections.abc import Sequence
+from itertools import pairwise
 
 from rst_coherence.corpus.document import LABEL_NAMES
-from rst_coherence.scoring.score import Score
+
+_BAND_COLOURS = ("#fdba9a", "#fde9a9", "#b7dcc4")
+_BAND = "text-align: center; color: #0f172a; overflow: hidden; white-space: nowrap"
+_PLACED = "position: absolute; transform: translateX(-50%); white-space: nowrap"
 
 
-def in_words(score: Score) -> str:
-    low, high = score.scale
-    text = f"{score.score:.2f} on a scale of {low:g} to {high:g}"
-    if score.percentile is None:
-        return text
-    return f"{text}, higher than {min(score.percentile, 99):.0f}% of the rated texts"
+def gauge_html(value: float, scale: tuple[float, float], boundaries: Sequence[float] | None) -> str:
+    """With boundaries, each class has its band."""
+    low, high = scale
+    edges = [low, *(boundaries or ()), high]
 
+    def place(number: float) -> float:
+        return 100 * min(max((number - low) / ((high - low) or 1), 0), 1)
 
-def score_html(score: Score) -> str:
-    low, high = score.scale
-    place = 100 * min(max((score.score - low) / ((high - low) or 1), 0), 1)
-    warnings = "".join(f"<p><b>Warning:</b> {escape(warning)}</p>" for warning in score.warnings)
+    looks = zip(LABEL_NAMES, _BAND_COLOURS, strict=True)
+    bands = "".join(
+        f'<div style="{_BAND}; width: {place(end) - place(start):.1f}%; background: {colour}">'
+        f"{name}</div>"
+        for (start, end), (name, colour) in zip(
+            pairwise(edges), looks if boundaries else [("higher is better", "#dbe1ea")], strict=True
+        )
+    )
+    ticks = "".join(
+        f'<span style="{_PLACED}; left: {place(edge):.1f}%">{round(edge, 2):g}</span>'
+        for edge in edges
+    )
     return (
-        '<div style="max-width: 34rem; print-color-adjust: exact">'
-        f"<p><b>{LABEL_NAMES[score.label - 1].capitalize()}</b>: {in_words(score)}.</p>"
-        '<div style="height: 12px; border-radius: 6px; background: #dbe1ea">'
-        f'<div style="width: {place:.1f}%; height: 100%; border-radius: 6px; background: #0060a0">'
-        '</div></div><div style="display: flex; justify-content: space-between; font-size: .8em">'
-        f"<span>{low:g} (incoherent)</span><span>{high:g} (coherent)</span></div>{warnings}</div>"
+        '<div style="position: relative; max-width: 34rem; margin: 0 .7em; padding: 1.2em 0 1.6em; '
+        'font-size: .85em; print-color-adjust: exact">'
+        f'<span style="{_PLACED}; top: 0; left: {place(value):.1f}%">&#9660;</span>'
+        f'<div style="display: flex">{bands}</div>{ticks}</div>'
     )

@@ -2,24 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from html import escape
 from typing import Protocol
 
+from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.corpus.settings import MAX_TEXT_CHARACTERS
 from rst_coherence.parsers.interface import Failure
+from rst_coherence.scorers.faults import Fault as Fault
+from rst_coherence.scoring.gauge import gauge_html
 from rst_coherence.text.reading import USUAL_READING, Reading
 
 TOO_LONG = Failure("too long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters; split it.")
-
-
-@dataclass(frozen=True)
-class Fault:
-    """`related` is the index of the earlier sentence that this one repeats or conflicts with."""
-
-    kind: str
-    chance: float
-    message: str
-    related: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,8 +29,8 @@ class SentenceFit:
 class Score:
     """`label` is 1 (incoherent), 2 (neutral) or 3 (coherent); `probabilities` is in that order.
 
-    `score` is on `scale`, and higher is better. The shipped scorer also gives `sentences`, and
-    `percentile`: the share of rated texts that it scores lower.
+    `score` is on `scale`, and higher is better. The shipped scorers also give `sentences`,
+    `boundaries`, and `percentile`: the share of their rated texts that they score lower.
     """
 
     label: int
@@ -49,6 +42,7 @@ class Score:
     percentile: float | None = None
     sentences: tuple[SentenceFit, ...] | None = None
     signature: str = ""  # what made it, for citing and caching
+    boundaries: tuple[float, ...] | None = None  # the scores at which neutral and coherent begin
 
     @property
     def expected(self) -> float:
@@ -56,8 +50,21 @@ class Score:
         return sum(label * share for label, share in enumerate(self.probabilities, 1))
 
     def _repr_html_(self) -> str:
-        # By name, because the drawing imports this module.
-        return str(import_module("rst_coherence.scoring.gauge").score_html(self))
+        return score_html(self)
+
+
+def in_words(score: Score) -> str:
+    low, high = score.scale
+    text = f"{score.score:.2f} on a scale of {low:g} to {high:g}"
+    if score.percentile is None:
+        return text
+    return f"{text}, higher than {min(score.percentile, 99):.0f}% of the rated texts"
+
+
+def score_html(score: Score) -> str:
+    heading = f"<p><b>{LABEL_NAMES[score.label - 1].capitalize()}</b>: {in_words(score)}.</p>"
+    warnings = "".join(f"<p><b>Warning:</b> {escape(warning)}</p>" for warning in score.warnings)
+    return heading + gauge_html(score.score, score.scale, score.boundaries) + warnings
 
 
 class Rater(Protocol):

@@ -1,37 +1,48 @@
 """Rating new texts from Python."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
 from rst_coherence.compute.devices import Device, resolve_device
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
+from rst_coherence.scorers.files import read_header
 from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.text.reading import USUAL_READING, Markup, Paragraphs, Reading
 
 GENERAL = "general"
 _JUDGE = "llm:"
+SHIPPED = {GENERAL: 2, "general-1": 1, "general-2": 2}  # the version of each one's file
 
 
 def open_rater(
     model: str | PathLike[str], trust_code: bool = False, device: Device = "cpu"
 ) -> Rater:
-    """A user's own export in a folder named general still comes before the shipped scorer."""
+    """A user's own export in a folder with a shipped scorer's name still comes first."""
     if isinstance(model, str) and model.startswith(_JUDGE):
         from rst_coherence.scoring.judge import JudgeRater
 
         return JudgeRater(model.removeprefix(_JUDGE))
     path, found = Path(model), resolve_device(device)
-    is_shipped = model == GENERAL and not (path / "model.json").exists()
-    if is_shipped or (path.is_file() and path.suffix == ".safetensors"):
-        from rst_coherence.scoring.general import GeneralRater
-
-        return GeneralRater(None if is_shipped else path, found)
+    if model in SHIPPED and not (path / "model.json").exists():
+        return _shipped_rater(SHIPPED[str(model)])(device=found)
+    if path.is_file() and path.suffix == ".safetensors":
+        return _shipped_rater(read_header(path)["version"])(path, found)
     from rst_coherence.scoring.exported import ExportedRater
 
     return ExportedRater(path, trust_code, found)
+
+
+def _shipped_rater(version: int) -> Callable[..., Rater]:
+    if version == 1:
+        from rst_coherence.scoring.general_1 import General1
+
+        return General1
+    from rst_coherence.scoring.general_2 import General2
+
+    return General2
 
 
 def plain_scores(
@@ -43,7 +54,7 @@ def plain_scores(
 
 
 class Scorer:
-    """The shipped scorer, "general", or an exported model's folder."""
+    """A shipped scorer ("general", "general-1" or "general-2"), or an exported model's folder."""
 
     def __init__(
         self,

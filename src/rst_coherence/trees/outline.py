@@ -1,5 +1,6 @@
 """A tree down the page in HTML, with brackets that fold. It needs no script."""
 
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
@@ -20,13 +21,16 @@ TREE_KEY = (
 )
 
 
-def tree_html(tree: Tree, anchor: str = "") -> str:
-    """A fragment for a page with TREE_CSS. Given an anchor, unit i has the id f"{anchor}-{i}"."""
+def tree_html(tree: Tree, anchor: str = "", marks: Mapping[int, str] | None = None) -> str:
+    """A fragment for a page with TREE_CSS. Given an anchor, unit i has the id f"{anchor}-{i}".
+
+    `marks` names the units to highlight, each with a word to put after it.
+    """
     pieces = ['<div class="rst-tree">']
     lone_satellite = None  # one unit has nothing to fold, so it carries its own label
     for row in rows(tree):
         if isinstance(row, int):
-            pieces.append(_unit(tree, row, anchor, lone_satellite))
+            pieces.append(_unit(tree, row, anchor, lone_satellite, (marks or {}).get(row)))
         elif row.bracket.is_one_unit:
             lone_satellite = row.bracket if row.kind == "open" else None
         else:
@@ -34,13 +38,15 @@ def tree_html(tree: Tree, anchor: str = "") -> str:
     return "".join(pieces) + "</div>"
 
 
-def _unit(tree: Tree, index: int, anchor: str, bracket: Bracket | None) -> str:
+def _unit(tree: Tree, index: int, anchor: str, bracket: Bracket | None, mark: str | None) -> str:
     attributes = f' id="{escape(anchor)}-{index}"' if anchor else ""
     label = ""
     if bracket:
         attributes += f' class="{bracket.nuclearity.lower()}"'
         label = f"<em>{_label(bracket)}</em> "
     text = escape(shown(tree.edus[index].text), quote=False)
+    if mark is not None:
+        text = f"<span><mark>{text}</mark> <small>{escape(mark)}</small></span>"
     return f"<p{attributes}>{label}<b>{index + 1}</b> {text}</p>"
 
 

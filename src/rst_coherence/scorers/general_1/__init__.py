@@ -1,1 +1,1 @@
-"""The shipped scorer: its network, and how it is trained."""
+"""The first shipped scorer. Only what scores with it is kept, and its scores never change."""

@@ -48,6 +48,12 @@ class Blend:
     def percentile(self, value: float) -> float:
         return float(np.interp(value, self.quantiles, np.linspace(0, 100, len(self.quantiles))))
 
+    @property
+    def boundaries(self) -> tuple[float, ...]:
+        """The scores at which neighbouring classes are equally likely."""
+        slopes, intercepts = np.diff(self.classes)
+        return tuple(self.score(value) for value in -intercepts / slopes)
+
     def probabilities(self, value: float) -> Numbers:
         logits = self.classes[0] * value + self.classes[1]
         odds: Numbers = np.exp(logits - logits.max())

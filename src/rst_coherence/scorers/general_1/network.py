@@ -15,7 +15,6 @@ from rst_coherence.storage.section import Section
 FAULTS = ("foreign", "break", "repeat", "garbled")
 WINDOW_PIECES = 400
 _HIDDEN = 128
-_PRIOR_LOGITS = (-3.2, -0.7, -4.2, -3.6, 0)
 
 Window = Sequence[Sequence[int]]  # each sentence's word pieces
 
@@ -46,13 +45,6 @@ class SentenceJudge(nn.Module):
         self.moments = nn.Buffer(
             torch.stack([torch.zeros(backbone.size), torch.ones(backbone.size)])
         )
-
-    @torch.no_grad()
-    def prepare(self, windows: Sequence[Window]) -> None:
-        """Before training: the encoder's states share a large mean, which would drown the rest."""
-        states = torch.cat([reading.states for reading in self(windows)])
-        self.moments.copy_(torch.stack([states.mean(0), states.std(0).clamp(min=1e-3)]))
-        self.output.bias.copy_(torch.tensor(_PRIOR_LOGITS))
 
     def forward(self, windows: Sequence[Window]) -> list[Reading]:
         sequences = [

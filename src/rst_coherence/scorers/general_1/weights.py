@@ -1,24 +1,19 @@
-"""The shipped scorer's file: the judge in half precision, and the blend."""
+"""general-1's file: the judge in half precision, and the blend."""
 
-import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load_file
 from torch import Tensor
 
-from rst_coherence.errors import InputError
 from rst_coherence.features.adapted import Backbone
 from rst_coherence.features.pretrained import encoder_folder, load_tokenizer
+from rst_coherence.scorers.files import not_whole, read_header
 from rst_coherence.scorers.general_1.blend import Blend
 from rst_coherence.scorers.general_1.network import Design, SentenceJudge
-from rst_coherence.storage.files import replacing
 
-WEIGHTS = Path(__file__).with_name("general.safetensors")
-_KEY, _VERSION = "rst_coherence_scorer", 1
+WEIGHTS = Path(__file__).with_name("general-1.safetensors")
 
 
 @dataclass(frozen=True)
@@ -43,33 +38,12 @@ def new_judge(design: Design, device: str = "cpu") -> tuple[SentenceJudge, Any]:
     return SentenceJudge(backbone, design.rank, tokenizer.encode("").ids).to(device), tokenizer
 
 
-def write_weights(path: Path, weights: GeneralWeights) -> None:
-    header = {
-        "version": _VERSION,
-        "design": weights.design.model_dump(),
-        "rated_on": weights.rated_on,
-    }
-    tensors = {f"judge/{name}": value.half() for name, value in weights.judge.items()}
-    for field in fields(Blend):
-        tensors[f"blend/{field.name}"] = torch.tensor(
-            getattr(weights.blend, field.name)
-        ).contiguous()
-    with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors, {_KEY: json.dumps(header)}))
-
-
 def read_weights(path: Path) -> GeneralWeights:
+    header, tensors = read_header(path), load_file(path)
     try:
-        with safe_open(path, "pt") as file:
-            header = json.loads(file.metadata()[_KEY])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header["version"] > _VERSION:
-            raise InputError(f"{path} was written by a later release; upgrade rst-coherence.")
         blend = Blend(**{name: value.numpy() for name, value in _under("blend/", tensors).items()})
-    except (OSError, SafetensorError, KeyError, TypeError):
-        raise InputError(
-            f"{path} is not a whole file from train-scorer. For an exported model, name its folder."
-        ) from None
+    except TypeError:
+        raise not_whole(path) from None
     design = Design.model_validate(header["design"])
     return GeneralWeights(design, _under("judge/", tensors), blend, header["rated_on"])
 

@@ -1,0 +1,43 @@
+"""What the network's outputs mean: chances of faults, a score, a class and a percentile."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit, logit, softmax
+
+from rst_coherence.storage.section import Section
+
+Numbers = NDArray[np.float64]
+SCALE = (1.0, 5.0)  # the labels' 0 to 100
+# Where neutral and coherent begin. In the labels' rubric, 3 is one real break and 3.8 small bumps.
+BOUNDARIES = (2.8, 4.0)
+
+
+class Calibration(Section):
+    """Fitted on labelled texts that training did not see."""
+
+    sharpness: float  # multiplies the logits of the kinds
+    offsets: list[float]  # are added to them
+    threshold: float  # a sentence's faults are shown if its fit is below this
+    class_slope: float
+    quantiles: list[float]  # of those texts' values
+
+    def chances(self, logits: Numbers) -> Numbers:
+        """For each sentence: that it is sound, and then that it has each kind of fault."""
+        return np.asarray(softmax(self.sharpness * logits + self.offsets, axis=-1))
+
+    def probabilities(self, value: float) -> Numbers:
+        return class_chances(value, self.class_slope)
+
+    def percentile(self, value: float) -> float:
+        return float(np.interp(value, self.quantiles, np.linspace(0, 100, len(self.quantiles))))
+
+
+def on_scale(values: ArrayLike) -> Numbers:
+    return np.asarray(SCALE[0] + (SCALE[1] - SCALE[0]) * expit(values))
+
+
+def class_chances(values: ArrayLike, slope: float) -> Numbers:
+    """Neighbouring classes are equally likely at their boundary, so a label follows the score."""
+    edges = logit((np.array(BOUNDARIES) - SCALE[0]) / (SCALE[1] - SCALE[0]))
+    logits = np.multiply.outer(values, [0, 1, 2]) - np.cumsum([0, *edges])
+    return np.asarray(softmax(slope * logits, axis=-1))

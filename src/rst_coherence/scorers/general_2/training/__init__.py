@@ -1,0 +1,1 @@
+"""Building general-2 from labelled texts and edited prose."""

@@ -1,0 +1,90 @@
+"""Fitting the calibration to labelled texts that training did not see."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_softmax
+
+from rst_coherence.scorers.general_2.calibration import (
+    BOUNDARIES,
+    SCALE,
+    Calibration,
+    Numbers,
+    class_chances,
+)
+from rst_coherence.scorers.general_2.reading import Reader, TextReading
+from rst_coherence.scorers.general_2.training.labelled import SOUND, WORSE, LabelledText
+from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of
+
+_FALSE_ALARMS = 0.08  # the share of sound texts in which a fault may be shown
+_HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
+_EDITS_READ = 2  # of each passage, as texts of their own
+
+
+def fit_calibration(reader: Reader, held_out: Sequence[LabelledText]) -> Calibration:
+    texts = [version for n, text in enumerate(held_out) for version in _versions(text, n)]
+    readings = reader([text.sentences for text in texts])
+    sharpness, *offsets = _fit_chances(texts, readings).tolist()
+    rated = [
+        (reading.value, text.rating)
+        for text, reading in zip(texts, readings, strict=True)
+        if text.rating is not None
+    ]
+    values = [value for value, _ in rated] or [reading.value for reading in readings]
+    calibration = Calibration(
+        sharpness=sharpness,
+        offsets=offsets,
+        threshold=_HIGHEST_THRESHOLD,
+        class_slope=_fit_class_slope(rated),
+        quantiles=np.percentile(values, range(101)).tolist(),
+    )
+    lowest_fits = [
+        calibration.chances(reading.kinds)[:, 0].min()
+        for text, reading in zip(texts, readings, strict=True)
+        if text.faults == [] and text.rating is None
+    ]
+    threshold = float(np.quantile(lowest_fits, _FALSE_ALARMS)) if lowest_fits else 1
+    return calibration.model_copy(update={"threshold": min(threshold, _HIGHEST_THRESHOLD)})
+
+
+def _versions(text: LabelledText, number: int) -> list[LabelledText]:
+    """A passage with edits stands for itself and a few of its edited versions, taken in turn."""
+    edits = [edit for edit in text.edits if edit.kind != WORSE]
+    if not edits:
+        return [text]
+    chosen = {(number * _EDITS_READ + step) % len(edits) for step in range(_EDITS_READ)}
+    sound = LabelledText(sentences=text.sentences, faults=[])
+    return [sound, *(text.with_edit(edits[at]) for at in sorted(chosen))]
+
+
+def _fit_chances(texts: Sequence[LabelledText], readings: Sequence[TextReading]) -> Numbers:
+    """The sharpness, and then each class's offset."""
+    logits, classes = [], []
+    for text, reading in zip(texts, readings, strict=True):
+        for at, mark in marks_of(text).items():
+            logits.append(reading.kinds[at])
+            classes.append(CLASSES.index(mark.kind))
+    unchanged = np.array([1.0, *np.zeros(len(CLASSES))])
+    if set(classes) <= {CLASSES.index(SOUND)}:
+        return unchanged
+    table = np.array(logits)
+
+    def loss(numbers: Numbers) -> float:
+        chances = log_softmax(numbers[0] * table + numbers[1:], axis=1)
+        restraint = np.square(numbers - unchanged).sum()  # for kinds that seldom occur
+        return float(restraint - chances[range(len(table)), classes].sum())
+
+    return np.asarray(minimize(loss, unchanged).x)
+
+
+def _fit_class_slope(rated: Sequence[tuple[float, float]]) -> float:
+    if not rated:
+        return 1.0
+    values, ratings = np.array(rated).T
+    classes = np.digitize(SCALE[0] + (SCALE[1] - SCALE[0]) * ratings / 100, BOUNDARIES)
+
+    def loss(slope: float) -> float:
+        return float(-np.log(class_chances(values, slope)[range(len(values)), classes]).sum())
+
+    return float(minimize_scalar(loss, bounds=(0.1, 10)).x)

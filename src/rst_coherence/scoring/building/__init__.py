@@ -1,0 +1,1 @@
+"""Rebuilding the shipped scorer, and the figures of its model card."""
