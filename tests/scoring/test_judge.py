@@ -79,7 +79,7 @@ def test_the_score_is_the_expected_rating(server):
     assert score.probabilities == pytest.approx((0.25 / 0.8, 0, 0.55 / 0.8)) and not score.warnings
     (request,) = server.requests
     assert request["model"] == "org/small" and score.signature.startswith("llm:org/small|")
-    assert request["messages"][1]["content"] == request_for(TEXT)
+    assert request["messages"][-1]["content"] == request_for(TEXT)
     assert server.authorisation == f"Bearer {KEY}"
 
 
@@ -95,7 +95,7 @@ def test_a_rating_may_be_dressed(reply):
 )
 def test_any_other_reply_is_an_error_for_that_text_alone(server, reply):
     def answer(request):
-        is_second = "day 1" in request["messages"][1]["content"]
+        is_second = "day 1" in request["messages"][-1]["content"]
         return completion(reply, {"I": 0.5, "3": 0.5}) if is_second else completion("2")
 
     server.answer = answer

@@ -55,14 +55,10 @@ class Endpoint:
         self.address = self.server + parts.path.rstrip("/")
         self._client = self._open_client(is_local=host in _LOOPBACK)
 
-    def ask(self, instructions: str, request: str) -> Reply:
+    def ask(self, messages: list[dict[str, str]]) -> Reply:
         """Raises RequestError, or UnavailableError if no request can succeed."""
         import openai
 
-        messages = [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": request},
-        ]
         try:
             return self._reply(self._complete(messages))
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:

@@ -82,7 +82,7 @@ class JudgeRater:
         if self._outage:
             return Failure("no reply", self._outage)
         try:
-            reply = self._endpoint.ask(rubric.RUBRIC, rubric.request_for(text))
+            reply = self._endpoint.ask(rubric.messages_for(text))
         except UnavailableError as error:
             self._outage = str(error)
             return Failure("no reply", str(error))
