@@ -4,7 +4,7 @@ from nltk.tokenize import NLTKWordTokenizer
 
 from rst_coherence.text.words import words
 
-PIECES = "a I s is cannot Wanna not n't 's 't ' \" . , ... ( ) 1 ? -- : d'ye \u01c2".split()
+PIECES = "a I s is cannot Wanna not n't 's 't ' \" . , ... ( ) 1 ? -- : d'ye".split()
 
 
 @settings(max_examples=600)

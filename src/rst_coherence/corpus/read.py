@@ -8,12 +8,12 @@ from typing import Any
 
 from rst_coherence.corpus import gcdc
 from rst_coherence.corpus.entries import Entry, Problems
-from rst_coherence.corpus.general import read_general
 from rst_coherence.corpus.paragraphs import has_line_paragraphs, normalise
 from rst_coherence.corpus.raters import agreement
 from rst_coherence.corpus.scale import Scale, match_scale
 from rst_coherence.corpus.settings import DEMO_PATH, MAX_TEXT_CHARACTERS, CorpusSettings
 from rst_coherence.corpus.table import CORPUS, CorpusAbout
+from rst_coherence.corpus.table_corpus import read_table_corpus
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import file_sha256
 from rst_coherence.storage.section import NO_PATH
@@ -58,7 +58,7 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
                 warnings.add(settings.path, f"no {domain} files; the study runs without them.")
     elif path.exists() and settings.path != NO_PATH:
         kind, name, label_column = "table", path.name, ", ".join(settings.table.rating_columns)
-        (entries, scale), files = read_general(path, settings, problems, columns), [path]
+        (entries, scale), files = read_table_corpus(path, settings, problems, columns), [path]
     else:
         raise InputError(
             f"There is no corpus at {path}. Set corpus.path to a GCDC folder or to one table. "

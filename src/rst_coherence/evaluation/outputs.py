@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rst_coherence.corpus.entries import Problems, parse_number
-from rst_coherence.corpus.general import plain_name
 from rst_coherence.corpus.rows import Row
 from rst_coherence.corpus.separators import check_separators
+from rst_coherence.corpus.table_corpus import plain_name
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.source import Source, find_columns
 from rst_coherence.storage.files import read_text

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rst_coherence.corpus.entries import Entry, Problems, parse_number
-from rst_coherence.corpus.general import merge_raters, read_entries
 from rst_coherence.corpus.raters import agreement
 from rst_coherence.corpus.rows import MissingColumnError, Row
 from rst_coherence.corpus.scale import assign_classes
 from rst_coherence.corpus.separators import check_separators
 from rst_coherence.corpus.settings import TableSettings
 from rst_coherence.corpus.table import CorpusAbout
+from rst_coherence.corpus.table_corpus import merge_raters, read_entries
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.source import Source, find_columns

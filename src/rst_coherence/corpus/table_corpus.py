@@ -14,7 +14,7 @@ from rst_coherence.corpus.splits import draw_stable, draw_stratified
 from rst_coherence.errors import InputError
 
 
-def read_general(
+def read_table_corpus(
     path: Path, settings: CorpusSettings, problems: Problems, extra: Sequence[str] = ()
 ) -> tuple[list[Entry], Scale]:
     """`extra` names columns of other systems' scores."""
