@@ -16,7 +16,7 @@ from rst_coherence.cli import score_lines
 from rst_coherence.cli.inputs import counted
 from rst_coherence.cli.named_texts import NamedText, TextSource
 from rst_coherence.cli.score_table import ScoreTable
-from rst_coherence.errors import StoppedError, UnavailableError, printable
+from rst_coherence.errors import InputError, StoppedError, UnavailableError, printable
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.cache import CachedRater
 from rst_coherence.scoring.score import Score
@@ -49,6 +49,8 @@ class ScoreRun:
                     self._report(text, result)
                     if write:
                         write(text, result)
+                if self.table and not self.scored:  # an earlier run's table is worth more
+                    raise InputError(f"Nothing was scored, so {self.table.path} was not written.")
         except KeyboardInterrupt:
             raise StoppedError(self._account("Stopped")) from None
         except OSError as error:
@@ -159,9 +161,9 @@ def _batches(texts: Iterable[NamedText]) -> Iterator[list[NamedText]]:
 
 
 def _place(text: NamedText) -> str:
-    if text.row or text.line:
-        return f"{text.path}, {text.row or f'line {text.line}'}: {score_lines.shown_name(text)}"
-    return score_lines.shown_name(text)
+    if not (text.row or text.line):
+        return score_lines.shown_name(text)
+    return f"{text.path}, {text.row or f'line {text.line}'} (id {score_lines.shown_name(text)})"
 
 
 def _discard_unwritten_output() -> None:

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median_low
 from typing import Any
@@ -20,7 +20,7 @@ import pypdfium2.raw as raw
 
 from rst_coherence.errors import InputError
 from rst_coherence.text.formats.parts import Part, as_text, could_be_heading, raised
-from rst_coherence.text.layout import ends_in_stop
+from rst_coherence.text.layout import ends_in_stop, has_stops
 from rst_coherence.text.traced import Kind
 
 _LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks, after which it gives no line break
@@ -61,9 +61,9 @@ def pdf_text(data: bytes, max_characters: int) -> str:
             "it is not a readable PDF. Remove any password, or save it again."
         ) from None
     lines = [line for page in pages for line in page]
-    if not any(letter.isalpha() for line in lines if not line.is_in_margin for letter in line.text):
+    if all(line.is_in_margin and not has_stops(line.text) for line in lines):
         raise InputError(
-            "this PDF has no text, only images. Run OCR on it (as with ocrmypdf), or get the text."
+            "this PDF has no upright text, perhaps only images. Run OCR on it (as with ocrmypdf), or get the text."
         )
     body = _body_line(lines)
     steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.size == b.size == body.size]
@@ -83,31 +83,37 @@ def _pages(document: Any, max_characters: int) -> Iterator[list[_Line]]:
 
 def _rows_of_letters(text: Any) -> Iterator[list[_Letter]]:
     row: list[_Letter] = []
-    is_spaced = False
+    gap = ""
     for index in range(text.count_chars()):
         character = chr(raw.FPDFText_GetUnicode(text, index))
         if character.isspace():
-            is_spaced = True
+            gap += character
             continue
         letter = _letter(text, index, "-" if character in _LINE_END_HYPHENS else character)
+        if letter is None:
+            continue
         if row and abs(letter.baseline - row[-1].baseline) > 0.7 * max(letter.size, row[-1].size):
             yield row
             row = []
-        if row and is_spaced and letter.left - row[-1].right > 0.08 * letter.size:
-            letter = _letter(text, index, f" {letter.text}")
+        # PDFium also makes up a line break beside a raised letter.
+        if row and gap and (gap.strip("\r\n") or letter.left - row[-1].right > 0.1 * letter.size):
+            letter = replace(letter, text=f" {letter.text}")
         row.append(letter)
-        is_spaced = False
+        gap = ""
     if row:
         yield row
 
 
-def _letter(text: Any, index: int, shown: str) -> _Letter:
+def _letter(text: Any, index: int, shown: str) -> _Letter | None:
+    """None for one set at an angle, as in a watermark."""
     left, _, right, _ = text.get_charbox(index, loose=True)
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     font = ctypes.create_string_buffer(128)
     raw.FPDFText_GetCharOrigin(text, index, x, y)
     raw.FPDFText_GetMatrix(text, index, matrix)
     raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
+    if abs(matrix.b) > 0.2 * abs(matrix.a):
+        return None
     size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
     return _Letter(shown, left, right, y.value, round(size, 1), font.value.decode("latin-1"))
 
@@ -178,9 +184,8 @@ def _is_header(lines: list[_Line], at: int, leading: float) -> bool:
     line = lines[at]
     if not line.is_in_margin or ends_in_stop(line.text):
         return False
-    return all(
-        other.is_in_margin or abs(other.baseline - line.baseline) > 1.6 * leading for other in lines
-    ) and any(not other.is_in_margin for other in lines)
+    distances = (abs(other.baseline - line.baseline) for other in lines)
+    return not any(1 < distance < 1.6 * leading for distance in distances)
 
 
 def _kind(line: _Line, body: _Line) -> Kind:
