@@ -90,6 +90,7 @@ FORMS = {
     "counted notes": each("{s}{n}.", BARE, " "),
     "spaced notes": each("{s} {n}", gap=" "),
     "starred note": f"{A}* {B}\\\n{C} {D}",
+    "bold throughout": f"**{PLAIN}**",
     "wiki": f"== One ==\n{PLAIN}",
     "running header": "Ice Report 1\n\n" + paged("\n\n\fIce Report 2\n\n"),
     "broken words": PLAIN.replace("nobody", "no-\nbody")
@@ -150,6 +151,10 @@ def test_plain_prose_is_read_as_typed_however_it_is_wrapped(width):
 def test_a_form_that_could_be_read_two_ways_is_warned_of(text, advice):
     (warning,) = read_prose(text).warnings
     assert advice in warning
+
+
+def test_accents_and_ligatures_have_one_spelling():
+    assert words("A \ufb01ne cafe\u0301.") == ["A fine caf\xe9."]
 
 
 def test_a_text_without_prose_says_so_and_can_be_read_all_the_same():

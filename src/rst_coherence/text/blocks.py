@@ -159,11 +159,14 @@ def _possible_heading(text: str, runs: list[Run]) -> str | None:
         *earlier, line = text[run.start : run.end].split("\n")
         words = line.split()
         is_short = sum(word.islower() for word in words) < _MAX_TITLE_WORDS and len(line) < 120
-        stands_alone = ends_in_stop(earlier[-1] if earlier else before) and run.kind != "turn"
+        stands_alone = ends_in_stop(earlier[-1] if earlier else before)
         is_before_prose = following.kind == "paragraph" and has_stops(
             text[following.start : following.end]
         )
-        if is_short and line[-1].isalnum() and stands_alone and is_before_prose:
+        is_numbered = any(map(str.isdigit, text[max(0, run.start - 4) : run.start]))
+        is_title = is_short and line[-1].isalnum()
+        is_title &= run.kind == "paragraph" or (run.kind == "item" and is_numbered)
+        if is_title and stands_alone and is_before_prose:
             return " ".join(words)[:80]
         before = line
     return None

@@ -11,6 +11,7 @@ _PARAGRAPH_END = re.compile("\u2029")
 _SOFT_HYPHEN = re.compile(r"\xad(?![^\S\n]*\n)")  # at a line's end it shows, as a broken word
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\u200b\u200c\u200e\u200f\u202a-\u202e\u2060\ufeff]+")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_SEPARATE_ACCENTS = re.compile(r"\w[\u0300-\u036f]+")
 _ESCAPED_LINE_END = re.compile(r"(?:\\r)?\\n(?![a-z])|(?<=[.!?])\\n|(?<=\\n)\\n")
 
 
@@ -19,4 +20,5 @@ def with_plain_characters(traced: Traced) -> Traced:
     traced = traced.sub(_INVISIBLE, "").sub(_SOFT_HYPHEN, "")
     if "\n" not in traced.text.strip():  # as programs write a text that must stay on one line
         traced = traced.sub(_ESCAPED_LINE_END, "\n")
+    traced = traced.sub(_SEPARATE_ACCENTS, lambda letter: unicodedata.normalize("NFC", letter[0]))
     return traced.sub(_LIGATURE, lambda ligature: unicodedata.normalize("NFKC", ligature[0]))

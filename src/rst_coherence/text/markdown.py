@@ -38,7 +38,8 @@ _INLINE_MARK = re.compile(r"[*_`~\\&]|\]\(")
 _LITERAL = re.compile(rf"(?P<code>{CODE_SPAN})|`|(?<=[^\W_])\*++(?=[^\W_])")
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*+\))*+\)")
 _REFERENCE_LINK = re.compile(r"(?<![\w\]])\[[^\W\d][^\[\]]{1,200}(?P<label>\]\[[\w -]{0,40}\])")
-_NOTE_STARS = re.compile(r"(?<=[a-z][.!?])\*{1,3}(?!\S)")
+# A note's mark, or bold type that runs over paragraphs or is cut short.
+_STRAY_STARS = re.compile(r"(?<=[a-z][.!?])\*{1,3}(?!\S)|^\*\*(?=[A-Z])", re.M)
 _BOLD_PAIR = re.compile(r"(?<![\w*])\*\*(?=[^\s*])[^*\n]{1,400}\*\*(?!\*)")
 
 
@@ -142,7 +143,7 @@ def without_inline_marks(traced: Traced) -> Traced:
         for m in _BOLD_PAIR.finditer(traced.text)
         for at in (m.start(), m.end() - 2)
     )
-    traced = traced.edited(stars).sub(_NOTE_STARS, "")
+    traced = traced.edited(stars).sub(_STRAY_STARS, "")
     return traced.edited(
         edit
         for link in _REFERENCE_LINK.finditer(traced.text)

@@ -63,7 +63,7 @@ def pdf_text(data: bytes, max_characters: int) -> str:
     lines = [line for page in pages for line in page]
     if all(line.is_in_margin and not has_stops(line.text) for line in lines):
         raise InputError(
-            "this PDF has no upright text, perhaps only images. Run OCR on it (as with ocrmypdf), or get the text."
+            "this PDF has no upright text, perhaps only images. Run OCR on it, as with ocrmypdf."
         )
     body = _body_line(lines)
     steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.size == b.size == body.size]
