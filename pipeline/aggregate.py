@@ -39,7 +39,7 @@ def aggregate(settings: Settings, paths: Paths) -> dict[str, Any]:
     lead = leading_metric(evaluated, are_classes=inputs.corpus.scale.kind != "terciles")
     study = summarise(evaluated, runs, settings.statistics, inputs, lead)
     study.evaluation = settings.evaluation
-    write_json(paths.results / "statistics.json", study.model_dump())
+    write_json(paths.results / "statistics.json", study.model_dump(by_alias=True))
     write_json(paths.results / "metrics.json", metrics(study))
     write_json(paths.results / "details.json", details(study))
     write_json(paths.results / "plots/average.json", mean_plot(study))

@@ -30,7 +30,7 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
     folds, is_gcdc = make_folds(ratings, settings.evaluation), published.is_gcdc(study)
     tables = [corpus.parse_table(parses, is_gcdc), corpus.failure_table(parses), survey.table()]
     if settings.report.probes:
-        title = study.rows[settings.export.variant].title
+        title = study.variants[settings.export.variant].title
         tables.append(_probed(settings, paths, evaluated_rows(folds), title))
     predictions = {
         model.title: paths.predictions(name)

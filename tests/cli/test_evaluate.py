@@ -138,6 +138,19 @@ def test_a_scorer_gains_nothing_by_ties(tmp_path):
     assert "flat gives every text the same score" in printed
 
 
+def test_extreme_scores_keep_their_ranks(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = np.tile([1, 2, 3, 4, 5], 8)
+    logs = truth + rng.normal(size=40)
+    lowest = np.where(logs < 1, np.finfo(float).min, logs)
+    columns = {"logs": logs, "chances": np.exp(30 * logs - 400), "lowest": lowest}
+    table = table_of(tmp_path, score=truth, system=np.arange(40) % 2, **columns)
+    found = as_json(table, *predicting(*columns))["metrics"]
+    for name, scores in columns.items():
+        assert found[name]["spearman"] == pytest.approx(spearmanr(truth, scores)[0])
+    assert found["chances"]["qwk"] is None
+
+
 def test_kappa_keeps_the_raters_scale_and_survives_a_stray_prediction(tmp_path):
     first, second = [1, 2, 2, 9, 14, 14, 3, 12], [1, 2, 4, 9, 14, 12, 3, 13]
     mine = [-4, 2.4, 3, 8.6, 19, 11, 3, 12]

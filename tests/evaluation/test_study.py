@@ -1,10 +1,12 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from rst_coherence.corpus.columns import COLUMNS
 from rst_coherence.corpus.table import CorpusAbout
-from rst_coherence.evaluation.answers import Answers, Runs
+from rst_coherence.evaluation.answers import Answers, Runs, read_runs
 from rst_coherence.evaluation.comparisons import asked_pairs
-from rst_coherence.evaluation.predictions import PredictionsAbout
+from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
 from rst_coherence.evaluation.protocol import OTHER_DOMAINS, make_folds
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.results import Inputs
@@ -19,7 +21,7 @@ LABELS = np.arange(90) % 3 + 1
 CONSTANT = np.full(90, 3)
 
 
-def rows(settings, **predictions):
+def runs_of(settings, **predictions):
     runs = {"majority": Runs("Majority", Answers(CONSTANT[None]))}
     for name, classes in predictions.items():
         variant = settings.variant(name)
@@ -30,7 +32,7 @@ def rows(settings, **predictions):
 
 def study_of(*assignments, **predictions):
     inputs = Inputs(corpus=CorpusAbout(kind="table", name="a", label_column="label"))
-    runs = rows(make_settings(*assignments), **predictions)
+    runs = runs_of(make_settings(*assignments), **predictions)
     return summarise(Ratings.of({"label": LABELS}), runs, StatisticsSettings(), inputs, "accuracy")
 
 
@@ -42,7 +44,7 @@ def test_the_papers_claims_and_a_users_rows_are_compared():
     settings = make_settings(
         "variants.mse={family: paper, parseq: true, loss: mse}", "variants.mine={learner: 'a:B'}"
     )
-    runs = rows(settings, **dict.fromkeys(settings.variants, CONSTANT[None]))
+    runs = runs_of(settings, **dict.fromkeys(settings.variants, CONSTANT[None]))
     assert {(p.first, p.second) for p in asked_pairs(runs, "accuracy")} >= {
         *[
             ("rst_t", "majority"),
@@ -62,23 +64,50 @@ def test_verdicts_bold_and_collapse_follow_the_numbers():
         "These data do not tell RST-Rec T from Majority in accuracy.",
         "RST-Rec T+NS has 66.7 points higher accuracy than RST-Rec T.",
     ]
-    assert [row.cell("accuracy").best for row in study.rows.values()] == [False, False, True]
-    assert [row.unused_classes for row in study.rows.values()] == [[1, 2], [1, 2], []]
+    assert [row.cell("accuracy").best for row in study.variants.values()] == [False, False, True]
+    assert [row.unused_classes for row in study.variants.values()] == [[1, 2], [1, 2], []]
     assert answer(study)[0] == (
         "RST-Rec T+NS scores highest, with accuracy 100.0 (95% interval 96.0 to 100.0). "
         "It is significantly better than every other model."
     )
-    low, high = study.rows["rst_t"].cell("accuracy").interval
+    low, high = study.variants["rst_t"].cell("accuracy").interval
     assert low < 27 and f"33.3 [{low:.1f}, {high:.1f}]" in summary_rows(study)[-1]
+
+
+def test_few_resamples_do_not_hide_a_clear_difference_among_many_variants():
+    names = ["rst_t", "rst_t_ns", "rst_t_ns_r", "rst_t_ns_r_e", "parseq", "ensemble_t", "encoder"]
+    runs = runs_of(make_settings(), tfidf=[LABELS], **dict.fromkeys(names, [CONSTANT] * 2))
+    inputs = Inputs(corpus=CorpusAbout(kind="table", name="a", label_column="label"))
+    settings = StatisticsSettings(resamples=200)
+    study = summarise(Ratings.of({"label": LABELS}), runs, settings, inputs, "accuracy")
+    assert "significantly better than every other model" in answer(study)[0]
+
+
+def test_a_column_is_measured_as_typed_though_predictions_round_it(tmp_path):
+    chances, ids = np.exp(-200.0 - np.arange(6)), list("abcdef")
+    cells = [
+        {"column": "p", "domain": "all", "id": name, "value": chance}
+        for name, chance in zip(ids, chances, strict=True)
+    ]
+    COLUMNS.write_rows(tmp_path / "columns", cells, {})
+    variant = make_settings("variants.peer={column: p}").variant("peer")
+    size = variant.train.seeds * 6
+    stored = {field.name: pa.nulls(size, field.type) for field in PREDICTIONS.schema}
+    stored |= {"prediction": [2] * size, "score": np.zeros(size, np.float32)}
+    about = PredictionsAbout(variant=variant, parameters=0, diverged_seeds=[])
+    PREDICTIONS.write(tmp_path / "peer", [pa.table(stored)], about.model_dump())
+    ratings = Ratings.of({"id": ids, "label": LABELS[:6]})
+    runs = read_runs(tmp_path / "peer", ratings, [None], tmp_path / "columns")
+    assert runs.answers.scores[0].tolist() == chances.tolist()
 
 
 def test_one_seed_of_a_stochastic_model_gets_no_verdict_or_bold_but_a_baseline_does():
     study = study_of(rst_t=[LABELS])
     assert (
         verdicts(study)[0].startswith("No verdict")
-        and not study.rows["rst_t"].cell("accuracy").best
+        and not study.variants["rst_t"].cell("accuracy").best
     )
-    assert study_of(tfidf=[LABELS]).rows["tfidf"].cell("accuracy").best
+    assert study_of(tfidf=[LABELS]).variants["tfidf"].cell("accuracy").best
 
 
 def test_seeds_that_each_predict_one_class_are_named():

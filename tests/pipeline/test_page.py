@@ -185,7 +185,7 @@ def test_the_count_of_mistakes_is_squared_with_the_accuracy(visit, reports, shap
     page = visit(shape)
     page.select_option("#mistake-model", "ParSeq")
     study = read_study(reports[shape].with_name("statistics.json"))
-    wrong = sum(study.domains.values()) * (1 - study.rows["parseq"].cell("accuracy").mean / 100)
+    wrong = sum(study.domains.values()) * (1 - study.variants["parseq"].cell("accuracy").mean / 100)
     total = page.inner_text("#mistake-total")
     assert f"gets {len(mistakes(page))} of all" in total and "averaged first" in total
     assert f"one gets {wrong:.1f} wrong on average" in total

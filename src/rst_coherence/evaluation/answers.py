@@ -18,6 +18,7 @@ from rst_coherence.models.settings import Variant
 MAJORITY = "majority"
 _SLACK = 0.15  # a prediction may overshoot the ratings by this share of their range
 _STRAYS = 0.25  # and this share of the predictions may be further off still
+_LEAST_INSIDE = 0.1  # probabilities lie just under a scale that starts at 1, and are not on it
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ def fits_scale(scores: Array, ratings: Ratings) -> bool:
     scale = ratings.scale
     slack = _SLACK * (scale.high - scale.low)
     strays = ((scores < scale.low - slack) | (scores > scale.high + slack)).sum()
-    return bool(strays <= max(_STRAYS * scores.size, 1))
+    inside = ((scale.low <= scores) & (scores <= scale.high)).mean()
+    return bool(strays <= max(_STRAYS * scores.size, 1) and inside >= _LEAST_INSIDE)
 
 
 def majority_runs(ratings: Ratings, folds: Sequence[Fold]) -> Runs:

@@ -11,33 +11,35 @@ def metrics(study: Study) -> dict[str, Any]:
     return {
         name: {
             domain: {metric: cell.mean for metric, cell in _tracked(study, cells).items()}
-            for domain, cells in row.cells.items()
+            for domain, cells in result.cells.items()
         }
-        for name, row in study.rows.items()
-        if row.cells
+        for name, result in study.variants.items()
+        if result.cells
     }
 
 
 def details(study: Study) -> dict[str, Any]:
-    """By row and domain: each 95% interval's half-width over seeds, and each class's scores."""
+    """By variant and domain: each 95% interval's half-width over seeds, and each class's scores."""
     found: dict[str, Any] = {}
-    for name, row in study.rows.items():
-        for domain, cells in (row.cells or {}).items():
+    for name, result in study.variants.items():
+        for domain, cells in (result.cells or {}).items():
             margins = {metric: cell.seed_margin for metric, cell in _tracked(study, cells).items()}
-            found.setdefault(name, {})[domain] = {"seed_margin": margins} if row.seeds > 1 else {}
-        for domain, classes in row.classes_by_domain.items():
+            found.setdefault(name, {})[domain] = (
+                {"seed_margin": margins} if result.seeds > 1 else {}
+            )
+        for domain, classes in result.classes_by_domain.items():
             for measure, values in classes:
                 found[name][domain][measure] = dict(zip(LABEL_NAMES, values, strict=True))
                 average = found[name]["average"].setdefault(measure, dict.fromkeys(LABEL_NAMES, 0))
                 for label, value in zip(LABEL_NAMES, values, strict=True):
-                    average[label] += value / len(row.classes_by_domain)
+                    average[label] += value / len(result.classes_by_domain)
     return found
 
 
 def mean_plot(study: Study) -> list[dict[str, Any]]:
     points = []
-    for name, row in study.rows.items():
-        if cells := (row.cells or {}).get("average"):
+    for name, result in study.variants.items():
+        if cells := (result.cells or {}).get("average"):
             means = {metric: cell.mean for metric, cell in cells.items()}
             margins = {f"{m}_seed_margin": c.seed_margin for m, c in _tracked(study, cells).items()}
             points.append({"variant": name, **means, **margins})
@@ -47,9 +49,9 @@ def mean_plot(study: Study) -> list[dict[str, Any]]:
 def class_plot(study: Study) -> list[dict[str, Any]]:
     return [
         {"row": f"{name}: {label}", "variant": name, "class": label}
-        | {measure: values[index] for measure, values in row.classes}
-        for name, row in study.rows.items()
-        if row.classes
+        | {measure: values[index] for measure, values in result.classes}
+        for name, result in study.variants.items()
+        if result.classes
         for index, label in enumerate(LABEL_NAMES)
     ]
 

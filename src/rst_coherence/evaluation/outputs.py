@@ -15,6 +15,7 @@ from rst_coherence.evaluation.source import Source, find_columns
 from rst_coherence.storage.files import read_text
 
 MAX_SYSTEMS = 100
+_LARGEST_SCORE = 1e100
 _PROMPT_COLUMNS = ("prompt_id", "prompt", "id")  # tried in turn, if there is no `group`
 
 
@@ -90,6 +91,8 @@ def read_outputs(
             if predictions and given is None:
                 cell = row[predictions].strip()[:30]
                 problems.add(row.place, f"{predictions} is {cell!r}, not a number.")
+            elif given and abs(given) > _LARGEST_SCORE:
+                problems.add(row.place, f"{predictions} is {given:.0e}, too large to average.")
             text = row[text_column] if text_column else ""
             texts.append(Output(row.place, system, prompt, text, given))
     problems.raise_any()

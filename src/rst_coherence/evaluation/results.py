@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from rst_coherence.corpus.raters import RatersScale
 from rst_coherence.corpus.table import CorpusAbout
@@ -31,7 +31,7 @@ class ClassResults(BaseModel):
     f1: list[float]
 
 
-class RowResult(BaseModel):
+class VariantResult(BaseModel):
     """`cells` is by domain or "average" and then by metric; None if every seed diverged."""
 
     title: str
@@ -101,14 +101,16 @@ class Study(BaseModel):
     systems and the scale.
     """
 
+    model_config = ConfigDict(populate_by_name=True)
+
     version: int = VERSION
     domains: dict[str, int]
     groups: int | None = None
     resamples: int
     lead: str = "accuracy"
     transfer_metric: str = "accuracy"
-    rows: dict[str, RowResult]
-    references: dict[str, RowResult] = {}
+    variants: dict[str, VariantResult] = Field(alias="rows")  # as it has always been stored
+    references: dict[str, VariantResult] = {}
     comparisons: list[Comparison]
     against_references: list[Comparison] = []
     systems: dict[str, SystemMeans] = {}

@@ -97,7 +97,7 @@ class Sample:
 
         def system_mean(values: Array, is_member: Array) -> Array:
             weights = self.weights[:, is_member].astype(float)
-            return np.asarray(weights @ values[is_member] / weights.sum(1))
+            return np.asarray(weights / weights.sum(1, keepdims=True) @ values[is_member])
 
         def system_means(values: Array) -> Array:
             return np.stack([system_mean(values, is_member) for is_member in members], 1)

@@ -29,9 +29,9 @@ from rst_coherence.evaluation.results import (
     ClassResults,
     Estimate,
     Inputs,
-    RowResult,
     Study,
     SystemMeans,
+    VariantResult,
 )
 from rst_coherence.evaluation.settings import StatisticsSettings
 from rst_coherence.evaluation.significance import difference
@@ -80,9 +80,9 @@ def summarise(
         resamples=settings.resamples,
         lead=lead,
         transfer_metric=transfer_metric,
-        rows=results,
+        variants=results,
         references={
-            name: RowResult(title=own.title, cells=_cells(reference_values[name], []))
+            name: VariantResult(title=own.title, cells=_cells(reference_values[name], []))
             for name, own in references.items()
         },
         comparisons=compare(pairs, usable, values),
@@ -118,10 +118,14 @@ def _system_means(ratings: Ratings, runs: Mapping[str, Runs]) -> dict[str, Syste
         system: SystemMeans(
             texts=is_its.sum(),
             rating=ratings.scores[is_its].mean(),
-            scores={name: given[:, is_its].mean(dtype=float) for name, given in scores.items()},
+            scores={name: _mean(given[:, is_its]) for name, given in scores.items()},
         )
         for system, is_its in _texts_by_system(ratings).items()
     }
+
+
+def _mean(values: Array) -> float:
+    return float((values.astype(float) / values.size).sum())  # the plain sum can overflow
 
 
 def _with_distinct_titles(runs: Mapping[str, Runs]) -> dict[str, Runs]:
@@ -132,8 +136,8 @@ def _with_distinct_titles(runs: Mapping[str, Runs]) -> dict[str, Runs]:
     }
 
 
-def _described(runs: Runs) -> RowResult:
-    result = RowResult(title=runs.title, seeds=runs.answers.seeds, is_settled=runs.is_settled)
+def _described(runs: Runs) -> VariantResult:
+    result = VariantResult(title=runs.title, seeds=runs.answers.seeds, is_settled=runs.is_settled)
     result.is_on_scale = runs.answers.is_on_scale
     if about := runs.about:
         result.variant, result.diverged_seeds = about.variant, about.diverged_seeds
@@ -168,7 +172,7 @@ def _cells(values: Values, rivals: Sequence[tuple[Runs, Values]]) -> dict[str, d
     }
 
 
-def _count_constants(result: RowResult, ratings: Ratings, scores: Array) -> None:
+def _count_constants(result: VariantResult, ratings: Ratings, scores: Array) -> None:
     def count(segments: Array | None) -> float:
         if segments is None:
             return 0
@@ -179,7 +183,7 @@ def _count_constants(result: RowResult, ratings: Ratings, scores: Array) -> None
     result.constant_groups, result.constant_systems = count(ratings.groups), count(ratings.systems)
 
 
-def _diagnose(result: RowResult, ratings: Ratings, classes: Array) -> None:
+def _diagnose(result: VariantResult, ratings: Ratings, classes: Array) -> None:
     def counts(inside: Array) -> Array:
         once = np.ones((1, inside.sum()))
         return confusions(ratings.labels[inside], classes[:, inside], once)[:, :, 0]

@@ -42,7 +42,7 @@ def _best(study: Study) -> Iterator[str]:
         yield f"No model has a {metric.title}: the ratings or the scores never vary."
         return
     low, high = (number(end, metric) for end in cell.interval)
-    verb = "scores highest, with" if len(study.rows) > 1 else "has"
+    verb = "scores highest, with" if len(study.variants) > 1 else "has"
     mean = number(cell.mean, metric)
     text = f"{best.title} {verb} {metric.title} {mean} (95% interval {low} to {high})."
     yield " ".join([text, *_verdicts(study, list(against_best(study).values()))])
@@ -51,7 +51,7 @@ def _best(study: Study) -> Iterator[str]:
 def _verdicts(study: Study, tests: list[Comparison]) -> Iterator[str]:
     titles, gaps = defaultdict(list), defaultdict(list)
     for test in tests:
-        titles[outcome(test)].append(study.rows[test.second].title)
+        titles[outcome(test)].append(study.variants[test.second].title)
         gaps[outcome(test)].append(abs(test.effect))
     if beaten := len(titles["significant"]):
         others = f"{beaten} of the {len(tests)} other models"
@@ -74,7 +74,7 @@ def _trees(study: Study) -> Iterator[str]:
     above = {frozenset((t.first, t.second)): outcome(t) for t in against_best(study).values()}
     for test in tests.values():
         metric = METRICS[test.metric]
-        pair = f"{study.rows[test.first].title} against {study.rows[test.second].title}"
+        pair = f"{study.variants[test.first].title} against {study.variants[test.second].title}"
         effect = f"{number(test.effect, metric, signed=True)} in {metric.title}"
         if test.interval is None:
             yield f"Whether the tree helps cannot be said from one seed ({pair}: {effect})."

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from rst_coherence.corpus.document import LABEL_NAMES, LABELS
 from rst_coherence.evaluation.metrics import METRICS
-from rst_coherence.evaluation.results import RowResult, Study
+from rst_coherence.evaluation.results import Study, VariantResult
 from rst_coherence.report.corpus import TreeSurvey
 
-Models = list[RowResult]
+Models = list[VariantResult]
 _CLASS_COLOURS = ("#d55e00", "#999999", "#0072b2")  # safe for colour-blind readers
 _INK, _PALE = "#1e3a5f", "#b6c8de"
 _STYLE: Any = {
@@ -31,7 +31,7 @@ def draw_figures(
     study: Study, survey: TreeSurvey
 ) -> tuple[dict[str, dict[str, bytes]], dict[str, bytes]]:
     """Each figure's bytes by name and format; and for the page's, an SVG that fits a phone."""
-    models = [model for model in study.rows.values() if model.cells]
+    models = [model for model in study.variants.values() if model.cells]
     with matplotlib.rc_context(_STYLE):
         figures = {
             "accuracy": _accuracy(models),

@@ -30,7 +30,7 @@ _AFTER_THE_NAME = re.compile(r" (T\b|right-branching|\(|\[).*")
 def key(study: Study) -> dict[str, str]:
     """Each kind of model in the study, and the rest of a sentence about it."""
     entries = {}
-    for result in study.rows.values():
+    for result in study.variants.values():
         if result.variant:
             name = _AFTER_THE_NAME.sub("", result.title)
             entries[name] = _meaning(name, result.variant)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rst_coherence.evaluation.metrics import METRICS
-from rst_coherence.evaluation.results import Comparison, RowResult
+from rst_coherence.evaluation.results import Comparison, VariantResult
 from rst_coherence.report.answer import answer
 from rst_coherence.report.findings import Findings, Plot, print_table, say
 from rst_coherence.report.page import write_report
@@ -23,19 +23,23 @@ def as_dictionary(measured: Measured) -> dict[str, Any]:
     if study := measured.study:
         agreement = study.inputs.corpus.agreement
         metrics = dict.fromkeys(
-            m for row in (*study.rows.values(), *study.references.values()) for m in _cells(row)
+            m
+            for result in (*study.variants.values(), *study.references.values())
+            for m in _cells(result)
         )
         content |= {
-            "metrics": {name: _means(row, metrics) for name, row in study.rows.items()},
+            "metrics": {name: _means(result, metrics) for name, result in study.variants.items()},
             "intervals": {
-                name: {metric: cell.interval for metric, cell in _cells(row).items()}
-                for name, row in study.rows.items()
+                name: {metric: cell.interval for metric, cell in _cells(result).items()}
+                for name, result in study.variants.items()
             },
-            "references": {name: _means(row, metrics) for name, row in study.references.items()},
+            "references": {
+                name: _means(result, metrics) for name, result in study.references.items()
+            },
             "comparisons": _tests(study.comparisons),
             "against_references": _tests(study.against_references),
             "systems": {name: means.model_dump() for name, means in study.systems.items()},
-            "constant_groups": {name: int(r.constant_groups) for name, r in study.rows.items()},
+            "constant_groups": {name: int(r.constant_groups) for name, r in study.variants.items()},
             "scale": study.scale and study.scale.model_dump(),
             "notes": [*cautions(study), *measured.notes],
             "agreement": agreement and agreement.model_dump(),
@@ -99,10 +103,10 @@ def _tests(comparisons: list[Comparison]) -> list[dict[str, Any]]:
     ]
 
 
-def _cells(row: RowResult) -> dict[str, Any]:
-    return (row.cells or {}).get("average", {})
+def _cells(result: VariantResult) -> dict[str, Any]:
+    return (result.cells or {}).get("average", {})
 
 
-def _means(row: RowResult, metrics: dict[str, None]) -> dict[str, float | None]:
+def _means(result: VariantResult, metrics: dict[str, None]) -> dict[str, float | None]:
     """None where a metric is undefined, as a correlation is for a constant score."""
-    return {metric: cell.mean if (cell := row.cell(metric)) else None for metric in metrics}
+    return {metric: cell.mean if (cell := result.cell(metric)) else None for metric in metrics}

@@ -3,7 +3,7 @@
 "Neural RST-based Evaluation of Discourse Coherence", AACL-IJCNLP 2020, Tables 1, 2 and 5.
 """
 
-from rst_coherence.evaluation.results import RowResult, Study
+from rst_coherence.evaluation.results import Study, VariantResult
 from rst_coherence.models.family import family_of
 
 COLUMNS = ("Clinton", "Enron", "Yahoo", "Yelp", "average")
@@ -47,7 +47,7 @@ def is_gcdc(study: Study) -> bool:
     return study.inputs.corpus.kind == "gcdc" and set(study.domains) <= set(COLUMNS)
 
 
-def published_figure(study: Study, model: RowResult, metric: str, domain: str) -> float | None:
+def published_figure(study: Study, model: VariantResult, metric: str, domain: str) -> float | None:
     variant = model.variant
     if not is_gcdc(study) or metric not in ("accuracy", "f1_weighted"):
         return None
@@ -63,7 +63,9 @@ def differences(study: Study, examples: int) -> list[tuple[str, str, str]]:
     """(aspect, the paper's, this run's). They are equal where the run follows the paper."""
     inputs = study.inputs
     papers = [
-        v for model in study.rows.values() if (v := model.variant) and family_of(v).is_the_papers
+        v
+        for model in study.variants.values()
+        if (v := model.variant) and family_of(v).is_the_papers
     ]
 
     def shared(section: str, key: str) -> str:

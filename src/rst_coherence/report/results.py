@@ -7,7 +7,7 @@ from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST, REFERENCES
 from rst_coherence.evaluation.metrics import METRICS, Metric
 from rst_coherence.evaluation.probes import CONTROLS, PROBES, ProbeResult
-from rst_coherence.evaluation.results import Estimate, RowResult, Study
+from rst_coherence.evaluation.results import Estimate, Study, VariantResult
 from rst_coherence.models.family import family_of
 from rst_coherence.models.settings import FLAGS
 from rst_coherence.report import key
@@ -41,12 +41,14 @@ _SCORE_TABLES = {
 def class_metric_tables(study: Study) -> Iterator[Table]:
     """The paper's layout: a column for each domain, and their average."""
     for metric in METRICS.values():
-        if not metric.table or not any(model.cell(metric.name) for model in study.rows.values()):
+        if not metric.table or not any(
+            model.cell(metric.name) for model in study.variants.values()
+        ):
             continue
         caption = f"In percent. {_BOTH_INTERVALS} * has the text through ParSeq or an encoder."
         if any(
             published_figure(study, model, metric.name, d)
-            for model in study.rows.values()
+            for model in study.variants.values()
             for d in study.domains
         ):
             caption += " Under each is the figure of Guz et al. (2020), and this run's difference."
@@ -55,13 +57,13 @@ def class_metric_tables(study: Study) -> Iterator[Table]:
         title = _PAPERS_TITLES.get(metric.table, "") + metric.heading
         header = ["Model", *_MARKS, *study.domains, "Average"]
         table = Table(metric.table, title, caption, header, layout="average", flags=len(_MARKS))
-        for model in study.rows.values():
+        for model in study.variants.values():
             cells = (_paper_cell(study, model, metric, d) for d in (*study.domains, "average"))
             table.add(*_named_with_marks(model), *cells)
         yield table
 
 
-def _named_with_marks(model: RowResult) -> list[Cell | str]:
+def _named_with_marks(model: VariantResult) -> list[Cell | str]:
     variant = model.variant
     marks = ["✓" if variant and getattr(variant, flag) else "" for flag in _MARKS.values()]
     if not variant or not variant.tree:
@@ -73,7 +75,7 @@ def _named_with_marks(model: RowResult) -> list[Cell | str]:
     return [Cell(re.sub(r" T(\+\w+)*", "", model.title), narrow=narrow), *marks]
 
 
-def _paper_cell(study: Study, model: RowResult, metric: Metric, domain: str) -> Cell:
+def _paper_cell(study: Study, model: VariantResult, metric: Metric, domain: str) -> Cell:
     if not (cell := model.cell(metric.name, domain)):
         return Cell("" if model.cells else "diverged")
     joint, seeds = bracketed(cell.interval, metric), ""
@@ -141,7 +143,7 @@ def domain_table(study: Study) -> Table:
 def transfer_tables(study: Study) -> Iterator[Table]:
     metric = METRICS[study.transfer_metric]
     caption = f"{metric.heading} on each domain's test split, with its 95% interval."
-    for name, model in study.rows.items():
+    for name, model in study.variants.items():
         if model.variant and any(model.transfer.values()):
             header = ["Trained on", *(f"Tested on {domain}" for domain in study.domains)]
             table = Table(f"transfer_{name}", f"Transfer of {model.title}", caption, header)
@@ -183,7 +185,7 @@ def class_table(study: Study) -> Table:
     header = [f"{name.title()} {short}" for name in LABEL_NAMES for short in measures.values()]
     caption = "Precision, recall and F1 in percent, over all domains together; means over seeds."
     table = Table("classes", "By class", caption, ["Model", *header])
-    for model in study.rows.values():
+    for model in study.variants.values():
         if model.classes:
             scores = dict(model.classes)
             table.add(
@@ -197,7 +199,7 @@ def model_table(study: Study) -> Table:
     header = ["Model", "Variant", "Parameters", "Runs", "Diverged", "Lowest", "Median", "Highest"]
     caption = f"Trainable parameters in use, and the spread of {metric.title} over seeds."
     table = Table("models", "Models", caption, header, text_columns=(0, 1))
-    for name, model in study.rows.items():
+    for name, model in study.variants.items():
         if model.variant:
             spread = [f"{value:.{max(2, metric.digits)}f}" for value in model.seed_quantiles[::2]]
             counts = model.parameters, model.seeds, len(model.diverged_seeds)
@@ -237,7 +239,7 @@ def long_tables(study: Study) -> Iterator[Table]:
 
     header = ["variant", "domain", "metric", "mean", "seed_margin", "joint_low", "joint_high"]
     table = Table("all_metrics", "All metrics", "", header)
-    for name, model in study.rows.items():
+    for name, model in study.variants.items():
         for domain, cells in (model.cells or {}).items():
             for metric, cell in cells.items():
                 table.add(name, domain, metric, *exact(cell.mean, cell.seed_margin, *cell.interval))

@@ -8,7 +8,7 @@ from rich.table import Table
 
 from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.evaluation.metrics import METRICS
-from rst_coherence.evaluation.results import RowResult, Study
+from rst_coherence.evaluation.results import Study, VariantResult
 from rst_coherence.report.wording import best_first, listed, number, with_interval
 from rst_coherence.report.yardsticks import about_the_scores
 
@@ -69,7 +69,7 @@ def sources(study: Study) -> dict[str, str]:
         "Parser": _parser_name(inputs.parser or {}),
         "Word vectors": (inputs.vectors or {}).get("name"),
         "Encoder": (inputs.encoder or {}).get("name"),
-        "Trained on": listed(sorted({model.device for model in study.rows.values()}))
+        "Trained on": listed(sorted({model.device for model in study.variants.values()}))
         if inputs.parser
         else None,
         "Parsed on": (inputs.parser or {}).get("device"),
@@ -87,7 +87,7 @@ def cautions(study: Study) -> list[str]:
     return [
         *_about_the_data(study),
         *about_the_scores(study),
-        *_about_the_runs([r for r in study.rows.values() if r.variant]),
+        *_about_the_runs([r for r in study.variants.values() if r.variant]),
     ]
 
 
@@ -112,7 +112,7 @@ def _about_the_data(study: Study) -> Iterator[str]:
         )
 
 
-def _about_the_runs(models: list[RowResult]) -> Iterator[str]:
+def _about_the_runs(models: list[VariantResult]) -> Iterator[str]:
     for model in models:
         if count := len(model.diverged_seeds):
             yield f"{model.title}: {count} of {count + model.seeds} runs diverged and are left out."

@@ -1,7 +1,7 @@
 """Figures as the report and the terminal print them."""
 
 from rst_coherence.evaluation.metrics import Metric
-from rst_coherence.evaluation.results import Estimate, RowResult, Study
+from rst_coherence.evaluation.results import Estimate, Study, VariantResult
 
 PROTOCOLS = {
     "test": "test documents",
@@ -14,7 +14,8 @@ PROTOCOLS = {
 
 
 def number(value: float, metric: Metric, signed: bool = False) -> str:
-    return f"{round(value, metric.digits) + 0.0:{'+' if signed else ''}.{metric.digits}f}"
+    sign, notation = "+" if signed else "", "f" if abs(value) < 1e6 else "e"
+    return f"{round(value, metric.digits) + 0.0:{sign}.{metric.digits}{notation}}"
 
 
 def p_in_words(p: float) -> str:
@@ -29,14 +30,14 @@ def with_interval(cell: Estimate | None, metric: Metric) -> str:
     return f"{number(cell.mean, metric)} {bracketed(cell.interval, metric)}" if cell else ""
 
 
-def best_first(study: Study, metric: Metric) -> list[tuple[str, RowResult]]:
+def best_first(study: Study, metric: Metric) -> list[tuple[str, VariantResult]]:
     """Models that lack the metric come last."""
 
-    def rank(item: tuple[str, RowResult]) -> float:
+    def rank(item: tuple[str, VariantResult]) -> float:
         cell = item[1].cell(metric.name)
         return -float(metric.lead(cell.mean)) if cell else float("inf")
 
-    return sorted(study.rows.items(), key=rank)
+    return sorted(study.variants.items(), key=rank)
 
 
 def listed(names: list[str], word: str = "and") -> str:

@@ -13,7 +13,9 @@ def against_references(study: Study) -> Iterator[str]:
     """What each reference would score, and whether the best model does better."""
     metric = METRICS[study.lead]
     best, tests = best_first(study, metric)[0][1], _tests_of_the_best(study)
-    has_length_model = any(r.variant and r.variant.source == "length" for r in study.rows.values())
+    has_length_model = any(
+        r.variant and r.variant.source == "length" for r in study.variants.values()
+    )
     for name, reference in study.references.items():
         if not (cell := reference.cell(study.lead)):
             continue
@@ -68,7 +70,7 @@ def about_the_scores(study: Study) -> Iterator[str]:
     """Why a figure is missing, or lower than by the published convention."""
     if METRICS[study.lead].of_classes:
         return
-    for result in study.rows.values():
+    for result in study.variants.values():
         if result.is_constant:
             yield f"{result.title} gives every text the same score, so it has no correlation."
             continue
@@ -82,7 +84,7 @@ def about_the_scores(study: Study) -> Iterator[str]:
                     f"{result.title} is constant in {count:g} of {total} {kind} where the ratings "
                     "vary. Each counts as a correlation of 0."
                 )
-    off_scale = [result.title for result in study.rows.values() if not result.is_on_scale]
+    off_scale = [result.title for result in study.variants.values() if not result.is_on_scale]
     if off_scale and study.scale and study.lead != "pair_accuracy":
         yield (
             f"There is no kappa or mean absolute error for {listed(off_scale)}: the scores are not "
@@ -99,7 +101,7 @@ def kappa_scale(study: Study) -> str:
 
 def system_table(study: Study) -> Table:
     scorers = list(next((means.scores for means in study.systems.values()), {}))
-    header = ["System", "Texts", "Mean rating", *(study.rows[name].title for name in scorers)]
+    header = ["System", "Texts", "Mean rating", *(study.variants[name].title for name in scorers)]
     caption = "Each system's texts, their mean rating, and each model's mean score of them."
     table = Table("systems", "Systems", caption, header)
     for system, means in sorted(study.systems.items(), key=lambda item: -item[1].rating):
@@ -110,4 +112,4 @@ def system_table(study: Study) -> Table:
 
 def on_its_scale(value: float) -> str:
     """A score of any size, to three decimals where those suit it."""
-    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.2e}"
+    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.2g}"

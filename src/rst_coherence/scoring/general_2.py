@@ -22,6 +22,7 @@ _OTHER_FAULTS_CHANCE = 0.25  # the least at which a sentence's second fault is s
 
 class General2(ShippedRater):
     name = "general-2"
+    fault_kinds = KINDS
 
     def __init__(self, path: Path = WEIGHTS, device: str = "cpu") -> None:
         self.header, self._tensors = read_weights(path)

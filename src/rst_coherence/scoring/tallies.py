@@ -32,6 +32,7 @@ class TableScorer:
         rater = open_rater(model, choices.trust_code, choices.device)
         self.note, self.training_note = rater.note, rater.training_note
         self.signature = rater.signature(choices.reading)
+        # A rater that names faults lists their kinds, so that finding none is not silence.
         self.fault_kinds: tuple[str, ...] = getattr(rater, "fault_kinds", ())
         self._rater, self._reading = CachedRater(rater), choices.reading
 

@@ -29,12 +29,12 @@ def load_study(folder: str | PathLike[str] = ".") -> StudyFrames:
     trees = [(d.domain, d.id, d.tree) for d in read_documents(root / "data/trees.parquet")]
     predictions = [
         PREDICTIONS.read(root / f"data/predictions/{name}.parquet").to_pandas().assign(variant=name)
-        for name, row in study.rows.items()
+        for name, row in study.variants.items()
         if row.variant
     ]
     metrics = [
         (name, domain, metric, cell.mean, *cell.interval, cell.seed_margin)
-        for name, row in study.rows.items()
+        for name, row in study.variants.items()
         for domain, cells in (row.cells or {}).items()
         for metric, cell in cells.items()
     ]
