@@ -5,6 +5,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 run: .venv/runnable
 	.venv/bin/dvc repro
+	@git diff --quiet -- dvc.lock results || echo "dvc.lock and results/ now differ from the" \
+		"commit. That is expected on another kind of processor, which rounds differently," \
+		"as well as after an edit. To go back: git restore dvc.lock results"
 
 test: install
 	.venv/bin/pytest -n 2 --dist loadfile

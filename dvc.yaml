@@ -28,6 +28,9 @@ stages:
       - parser
       - encoder
       - variants
+      - model
+      - train
+      - device
       - export.variant
     outs:
       - code.json:

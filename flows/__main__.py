@@ -1,12 +1,16 @@
-"""`python -m flows STAGE [VARIANT]`, `python -m flows run` and `python -m flows ui`."""
+"""`python -m flows STAGE [VARIANT]`, or `python -m flows` with `run`, `serve` or `ui`."""
+
+import signal
+
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C during the imports leaves no traceback
 
 import gc
-import signal
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-gc.disable()  # imports make only lasting objects; a stage turns it on again after them
+gc.disable()  # imports make only lasting objects
 
 # The study's own copy of the library comes before any installed one.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))
@@ -19,30 +23,29 @@ if find_spec("prefect") is None:
 if len(sys.argv) < 2:
     sys.exit(__doc__)
 
-from rst_coherence.compute.exits import exit_cleanly, stop_with_parent  # noqa: E402
+# Prefect reads these as it is imported.
+os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+os.environ.setdefault("PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL", "WARNING")
+os.environ["PREFECT_TASKS_DEFAULT_NO_CACHE"] = "true"  # DVC and the work cache decide what runs
+os.environ["PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY"] = "false"
+os.environ["DO_NOT_TRACK"] = "1"
 
-is_fork = sys.argv[1] == "standby"
-if is_fork:
-    from flows.runtime.standby import stand_by
+from flows import study
+from flows.runtime.launch import run_stage, serve_ui
+from rst_coherence.compute.exits import exit_cleanly
+from rst_coherence.compute.workers import collect_seldom
 
-    stand_by(int(sys.argv[2]))
-
+collect_seldom()
 with exit_cleanly():
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # our starter may be ignoring it
-    stop_with_parent()
-    if sys.argv[1] == "run":
-        from flows.run import run
-
-        run(*sys.argv[2:])
-    elif sys.argv[1] == "ui":
-        from flows.runtime.ui import serve_ui
-
-        serve_ui()
-    else:
-        if not is_fork:
-            from flows.runtime.handover import hand_over
-
-            hand_over()
-        from flows.runtime.launch import launch
-
-        launch(*sys.argv[1:])
+    match sys.argv[1:]:
+        case ["run", *stages]:
+            study.run(stages)
+        case ["serve", *cron]:
+            study.serve(*cron)
+        case ["follow", pid, name]:
+            study.follow(int(pid), name)
+        case ["ui"]:
+            serve_ui()
+        case [stage, *arguments]:
+            run_stage(stage, *arguments)
+gc.freeze()  # or Python would spend a second collecting on its way out

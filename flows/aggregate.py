@@ -1,14 +1,14 @@
-"""The aggregate stage as a flow."""
-
-from typing import Any
+"""The aggregate stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import aggregate as stage
+from pipeline.paths import Paths
 
 
 @flow
-def aggregate() -> Any:
+@reported
+def aggregate() -> None:
     """Compute metrics, intervals and comparisons."""
-    return run_stage(stage.aggregate)
+    show(stage.aggregate(stage_settings(), Paths()))

@@ -1,15 +1,23 @@
-"""The encode stage as a flow."""
+"""The encode stage: batches of documents, on as many workers as there are."""
 
-from typing import Any
+from prefect import State, flow, task
 
-from prefect import flow
+from flows.runtime.batches import Batch, batches_of, lost_its_worker, task_runner
+from flows.runtime.stage import reported, show, stage_settings
+from pipeline.encode import EncodeStage
+from pipeline.paths import Paths
 
-from flows.runtime.fan_out import fan_out
-from flows.runtime.stage import run_stage
-from pipeline import encode as stage
+
+@task(task_run_name="{batch}", retries=2, retry_condition_fn=lost_its_worker)
+def encode_documents(batch: Batch) -> State:
+    return batch.run()
 
 
-@flow
-def encode() -> Any:
+@flow(task_runner=task_runner())
+@reported
+def encode() -> None:
     """Encode documents with the frozen encoder."""
-    return run_stage(stage.encode, fan_out)
+    stage = EncodeStage(stage_settings(), Paths())
+    with batches_of(stage.documents_to_encode()) as batches:
+        encode_documents.map(batches).result()
+    show(stage.write_encodings())

@@ -1,14 +1,14 @@
-"""The ingest stage as a flow."""
-
-from typing import Any
+"""The ingest stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import ingest as stage
+from pipeline.paths import Paths
 
 
 @flow
-def ingest() -> Any:
+@reported
+def ingest() -> None:
     """Read and check the corpus."""
-    return run_stage(stage.ingest)
+    show(stage.ingest(stage_settings(), Paths()))

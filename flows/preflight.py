@@ -1,14 +1,14 @@
-"""The preflight stage as a flow."""
-
-from typing import Any
+"""The preflight stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import preflight as stage
+from pipeline.paths import Paths
 
 
 @flow
-def preflight() -> Any:
+@reported
+def preflight() -> None:
     """Make sure of every outside input before any long work."""
-    return run_stage(stage.preflight)
+    show(stage.preflight(stage_settings(), Paths()))

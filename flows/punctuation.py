@@ -1,14 +1,14 @@
-"""The punctuation stage as a flow."""
-
-from typing import Any
+"""The punctuation stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import punctuation as stage
+from pipeline.paths import Paths
 
 
 @flow
-def punctuation() -> Any:
+@reported
+def punctuation() -> None:
     """Repair punctuation."""
-    return run_stage(stage.punctuation)
+    show(stage.punctuation(stage_settings(), Paths()))

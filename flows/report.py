@@ -1,10 +1,8 @@
-"""The report stage as a flow. It ends a run, so it also prints the results."""
-
-from typing import Any
+"""The report stage. It ends a run, so it also prints the results."""
 
 from prefect import flow
 
-from flows.runtime.stage import post_table, run_stage
+from flows.runtime.stage import post_table, reported, show, stage_settings
 from pipeline import report as stage
 from pipeline.paths import Paths
 from rst_coherence.evaluation.metrics import METRICS
@@ -14,10 +12,10 @@ from rst_coherence.report.summary import cautions, print_rows, sources, summary_
 
 
 @flow
-def report() -> Any:
+@reported
+def report() -> None:
     """Write the report, its tables and its figures."""
-    if failure := run_stage(stage.report):
-        return failure
+    show(stage.report(stage_settings(), Paths()))
     results = Paths().results
     study = read_study(results / "statistics.json")
     lines = summary_rows(study)
@@ -29,4 +27,3 @@ def report() -> Any:
         f"{METRICS[study.lead].heading}, with its 95% interval over seeds and documents", lines
     )
     print(*notes, f"Report: {(results / 'report.html').resolve()}", sep="\n")
-    return None

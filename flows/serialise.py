@@ -1,14 +1,14 @@
-"""The serialise stage as a flow."""
-
-from typing import Any
+"""The serialise stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import serialise as stage
+from pipeline.paths import Paths
 
 
 @flow
-def serialise() -> Any:
+@reported
+def serialise() -> None:
     """Store validated trees with their words."""
-    return run_stage(stage.serialise)
+    show(stage.serialise(stage_settings(), Paths()))

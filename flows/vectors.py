@@ -1,14 +1,14 @@
-"""The vectors stage as a flow."""
-
-from typing import Any
+"""The vectors stage, which is one step."""
 
 from prefect import flow
 
-from flows.runtime.stage import run_stage
+from flows.runtime.stage import reported, show, stage_settings
 from pipeline import vectors as stage
+from pipeline.paths import Paths
 
 
 @flow
-def vectors() -> Any:
+@reported
+def vectors() -> None:
     """Look up the corpus's word vectors."""
-    return run_stage(stage.vectors)
+    show(stage.vectors(stage_settings(), Paths()))

@@ -1,10 +1,10 @@
-"""Reads data/trees.parquet; writes data/vectors/extended.parquet, empty if no row reads it."""
+"""Reads data/trees.parquet; writes data/vectors/extended.parquet, empty if no variant reads it."""
 
 from contextlib import suppress
 from typing import Any
 
-from pipeline.fan_out import FanOut, Work
 from pipeline.paths import Paths
+from pipeline.work import Work
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document_table import read_documents
 from rst_coherence.errors import InputError
@@ -16,32 +16,41 @@ from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
 
 
-def encode(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
-    cache = Cache(paths.cache("encodings"))
-    with suppress(InputError):  # after `dvc pull` there is an output, but no cache
-        for row in ENCODINGS.read_rows(paths.encodings):
-            if row["key"] and cache.get(row["key"]) is None:
-                cache.put(row["key"], Encoding.from_row(row).to_bytes())
-    if not settings.needing(family.ENCODINGS):
-        ENCODINGS.write_rows(paths.encodings, [], {})
-        return {"encoder": "not needed"}
-    device = resolve_device(settings.device)
-    about = describe_encoder(settings.encoder) | {"device": device}
-    identity = fingerprint(about, code_fingerprint(Encoder.__module__))
+class EncodeStage:
+    def __init__(self, settings: Settings, paths: Paths) -> None:
+        self._settings, self._paths = settings, paths
+        self._cache, self._encoded_anew = Cache(paths.cache("encodings")), 0
+        with suppress(InputError):  # after `dvc pull` there is an output, but no cache
+            for row in ENCODINGS.read_rows(paths.encodings):
+                if row["key"]:
+                    self._cache.restore(row["key"], Encoding.from_row(row).to_bytes())
+        self._is_needed = bool(settings.needing(family.ENCODINGS))
+        if self._is_needed:
+            self._documents = [Units.of(document) for document in read_documents(paths.trees)]
+            self._device = resolve_device(settings.device)
+            self._about = describe_encoder(settings.encoder) | {"device": self._device}
+            self._identity = fingerprint(self._about, code_fingerprint(Encoder.__module__))
 
-    def key(units: Units) -> str:
-        return fingerprint(identity, units.text, units.sentences, units.edus)
+    def documents_to_encode(self) -> Work | None:
+        if not self._is_needed:
+            return None
+        job = Encoder(self._settings.encoder, self._about["revision"], self._device)
+        todo, done = self._cache.missing(self._documents, self._key)
+        self._encoded_anew = len(todo)
+        return Work("documents", job, todo, self._keep, done, chunk_size=4, device=self._device)
 
-    def keep(units: Units, entry: bytes) -> None:
-        cache.put(key(units), entry)
+    def write_encodings(self) -> dict[str, Any]:
+        if not self._is_needed:
+            ENCODINGS.write_rows(self._paths.encodings, [], {})
+            return {"encoder": "not needed"}
+        keys = map(self._key, self._documents)
+        rows = (Encoding.from_bytes(self._cache.require(k)).to_row() | {"key": k} for k in keys)
+        ENCODINGS.write_rows(self._paths.encodings, rows, self._about)
+        counts = {"documents": len(self._documents), "encoded anew": self._encoded_anew}
+        return counts | {"encoder": self._about["name"]}
 
-    documents = [Units.of(document) for document in read_documents(paths.trees)]
-    distinct = dict.fromkeys(documents)
-    todo = [units for units in distinct if cache.get(key(units)) is None]
-    job = Encoder(settings.encoder, about["revision"], device)
-    threads = None if device == "cpu" else 1  # several workers would each try to fill a GPU
-    fan_out(Work("documents", job, todo, keep, len(distinct) - len(todo), 4, threads))
-    keys = map(key, documents)
-    rows = (Encoding.from_bytes(cache.require(k)).to_row() | {"key": k} for k in keys)
-    ENCODINGS.write_rows(paths.encodings, rows, about)
-    return {"documents": len(documents), "encoded anew": len(todo), "encoder": about["name"]}
+    def _key(self, units: Units) -> str:
+        return fingerprint(self._identity, units.text, units.sentences, units.edus)
+
+    def _keep(self, units: Units, entry: bytes) -> None:
+        self._cache.put(self._key(units), entry)

@@ -1,14 +1,15 @@
 """Reads the training split and the family's input; writes the model folder."""
 
 import shutil
+from functools import partial
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import load
 
-from pipeline.fan_out import FanOut
 from pipeline.paths import Paths
-from pipeline.row import RowRuns
+from pipeline.variant import VariantRuns
+from pipeline.work import Work
 from rst_coherence.corpus.table import CORPUS, CorpusAbout
 from rst_coherence.errors import SettingsError
 from rst_coherence.evaluation.protocol import make_folds
@@ -29,50 +30,66 @@ from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.files import file_sha256, write_text
 
 
-def export(settings: Settings, paths: Paths, fan_out: FanOut) -> dict[str, Any]:
-    variant, ratings = settings.variant(settings.export.variant), Ratings.read(paths.trees)
-    seeds = range(
-        1 if family.family_of(variant).is_deterministic(variant) else settings.export.seeds
-    )
-    # The train stage's number of seeds is no part of an export.
-    train = variant.train.model_copy(update={"seeds": len(seeds)})
-    variant = variant.model_copy(update={"train": train})
-    row = RowRuns(variant, paths, fan_out)
+class ExportStage:
+    """Trial fits on part of the training split calibrate the final fits on all of it."""
 
-    fold = make_folds(ratings, "dev" if "dev" in ratings.splits else "cross_validation")[0]
-    trial = Task(ratings.training(fold.train), fold.evaluate, np.arange(len(fold.evaluate)))
-    splits = (np.flatnonzero(ratings.splits == split) for split in ("train", "dev"))
-    final = ratings.training(*splits)
-    reused = row.complete(row.identity(trial), seeds, lambda learner: SeedJob(learner, [trial]))
-    reused += row.complete(row.identity(final), seeds, lambda learner: FitJob(learner, final))
-    runs = [read_run(row.result(row.identity(trial), seed))[:, :3] for seed in seeds]
-    members = [load(row.result(row.identity(final), seed)) for seed in seeds]
-    if any(np.isnan(values).any() for values in (*runs, *(v for m in members for v in m.values()))):
-        raise SettingsError(
-            f"{variant.name} diverged, so it cannot be exported; lower its learning rate."
-        )
+    def __init__(self, settings: Settings, paths: Paths) -> None:
+        self._settings, self._paths = settings, paths
+        variant, ratings = settings.variant(settings.export.variant), Ratings.read(paths.trees)
+        is_deterministic = family.family_of(variant).is_deterministic(variant)
+        self._seeds = range(1 if is_deterministic else settings.export.seeds)
+        # The train stage's number of seeds is no part of an export.
+        train = variant.train.model_copy(update={"seeds": len(self._seeds)})
+        self._variant = variant.model_copy(update={"train": train})
+        self._runs = VariantRuns(self._variant, paths)
+        fold = make_folds(ratings, "dev" if "dev" in ratings.splits else "cross_validation")[0]
+        self._held_out_labels = ratings.labels[fold.evaluate]
+        places = np.arange(len(fold.evaluate))
+        self._trial = Task(ratings.training(fold.train), fold.evaluate, places)
+        splits = (np.flatnonzero(ratings.splits == split) for split in ("train", "dev"))
+        self._final = ratings.training(*splits)
+        self._trial_id, self._final_id = map(self._runs.identity, (self._trial, self._final))
 
-    probabilities, labels = np.mean(runs, 0, dtype=float), ratings.labels[fold.evaluate]
-    temperature = fit_temperature(probabilities, labels)
-    manifest = _manifest(settings, paths, variant, temperature, len(final.rows))
-    write_bundle(paths.model, manifest, members)
-    for name, source in backend_of(settings.parser).export_files(settings.parser).items():
-        shutil.copyfile(source, paths.model / name)
-    for code in filter(None, (row.user_code, find_parser_code(settings.parser, paths.root))):
-        for name, content in code.sources.items():
-            (paths.model / CODE / name).parent.mkdir(parents=True, exist_ok=True)
-            (paths.model / CODE / name).write_bytes(content)
-    if manifest.runs_users_code:
-        remember_as_own(paths.model)
-    accuracy = 100 * float(np.mean(probabilities.argmax(1) + 1 == labels))
-    write_text(paths.model / "README.md", model_card(manifest, len(labels), accuracy))
-    return {
-        "variant": variant.name,
-        "fits": 2 * len(seeds),
-        "from the cache": reused,
-        "temperature": temperature,
-        "held_out_accuracy": accuracy,
-    }
+    def documents_to_measure(self) -> Work | None:
+        return self._runs.to_measure(self._seeds, self._trial_id, self._final_id)
+
+    def trial_fits(self) -> Work | None:
+        return self._runs.to_run(self._trial_id, self._seeds, partial(SeedJob, tasks=[self._trial]))
+
+    def final_fits(self) -> Work | None:
+        return self._runs.to_run(self._final_id, self._seeds, partial(FitJob, training=self._final))
+
+    def write_model(self) -> dict[str, Any]:
+        settings, paths, variant = self._settings, self._paths, self._variant
+        trials = [read_run(self._runs.result(self._trial_id, seed))[:, :3] for seed in self._seeds]
+        members = [load(self._runs.result(self._final_id, seed)) for seed in self._seeds]
+        weights = [values for member in members for values in member.values()]
+        if any(np.isnan(values).any() for values in (*trials, *weights)):
+            raise SettingsError(
+                f"{variant.name} diverged, so it cannot be exported; lower its learning rate."
+            )
+        probabilities, labels = np.mean(trials, 0, dtype=float), self._held_out_labels
+        temperature = fit_temperature(probabilities, labels)
+        manifest = _manifest(settings, paths, variant, temperature, len(self._final.rows))
+        write_bundle(paths.model, manifest, members)
+        for name, source in backend_of(settings.parser).export_files(settings.parser).items():
+            shutil.copyfile(source, paths.model / name)
+        parser_code = find_parser_code(settings.parser, paths.root)
+        for code in filter(None, (self._runs.user_code, parser_code)):
+            for name, content in code.sources.items():
+                (paths.model / CODE / name).parent.mkdir(parents=True, exist_ok=True)
+                (paths.model / CODE / name).write_bytes(content)
+        if manifest.runs_users_code:
+            remember_as_own(paths.model)
+        accuracy = 100 * float(np.mean(probabilities.argmax(1) + 1 == labels))
+        write_text(paths.model / "README.md", model_card(manifest, len(labels), accuracy))
+        return {
+            "variant": variant.name,
+            "fits": 2 * len(self._seeds),
+            "from the cache": self._runs.reused,
+            "temperature": temperature,
+            "held_out_accuracy": accuracy,
+        }
 
 
 def _manifest(

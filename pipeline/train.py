@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pipeline.fan_out import FanOut
 from pipeline.paths import Paths
-from pipeline.row import RowRuns
+from pipeline.variant import VariantRuns
+from pipeline.work import Work
 from rst_coherence.errors import InputError, SettingsError
 from rst_coherence.evaluation.answers import own_source
 from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
@@ -23,42 +24,54 @@ from rst_coherence.storage.cache import fingerprint
 _SEEDS_PER_ROW_GROUP = 50
 
 
-def train(settings: Settings, paths: Paths, fan_out: FanOut, name: str) -> dict[str, Any]:
-    if name not in settings.variants:
-        raise SettingsError(f"params.yaml has no variant {name}.")
-    variant, ratings = settings.variant(name), Ratings.read(paths.trees)
-    folds = make_folds(ratings, settings.evaluation, variant.train.domains == "separate")
-    tasks, row = _tasks(ratings, folds), RowRuns(variant, paths, fan_out)
-    identity, seeds = row.identity(*tasks), range(variant.train.seeds)
-    evaluated, trained_on = ratings[evaluated_rows(folds)], sources(folds)
-    with suppress(InputError):  # after `dvc pull` there is an output, but no cache
-        _take_up(paths.predictions(name), row, identity, len(trained_on) * len(evaluated))
-    reused = row.complete(identity, seeds, lambda learner: SeedJob(learner, tasks))
+class TrainStage:
+    def __init__(self, settings: Settings, paths: Paths, name: str) -> None:
+        if name not in settings.variants:
+            raise SettingsError(f"params.yaml has no variant {name}.")
+        variant, ratings = settings.variant(name), Ratings.read(paths.trees)
+        folds = make_folds(ratings, settings.evaluation, variant.train.domains == "separate")
+        self._variant, self._evaluation = variant, settings.evaluation
+        self._tasks, self._runs = _tasks(ratings, folds), VariantRuns(variant, paths)
+        self._identity, self._seeds = self._runs.identity(*self._tasks), range(variant.train.seeds)
+        self._evaluated, self._trained_on = ratings[evaluated_rows(folds)], sources(folds)
+        self._output = paths.predictions(name)
+        size = len(self._trained_on) * len(self._evaluated)
+        with suppress(InputError):  # after `dvc pull` there is an output, but no cache
+            _take_up(self._output, self._runs, self._identity, size)
 
-    runs = {seed: read_run(row.result(identity, seed)) for seed in seeds}
-    finished = {seed: run for seed, run in runs.items() if np.isfinite(run).all()}
-    about = PredictionsAbout(
-        variant=variant,
-        evaluation=settings.evaluation,
-        parameters=row.parameter_count,
-        diverged_seeds=sorted(set(seeds) - set(finished)),
-        identity=identity,
-        device=row.device,
-    )
-    tables = _tables(finished, evaluated, trained_on)
-    PREDICTIONS.write(paths.predictions(name), tables, about.model_dump())
-    figures: dict[str, Any] = {"runs": len(seeds), "reused": reused}
-    if about.parameters is not None:
-        figures["parameters"] = about.parameters
-    if finished:
-        main = own_source(evaluated, trained_on) * len(evaluated) + np.arange(len(evaluated))
-        right = [run[main, :3].argmax(1) + 1 == evaluated.labels for run in finished.values()]
-        figures["accuracy over all documents"] = 100 * float(np.mean(right))
-    if count := len(about.diverged_seeds):
-        figures["warnings"] = [
-            f"{name}: {count} of {len(seeds)} runs diverged; lower its learning rate."
-        ]
-    return figures
+    def documents_to_measure(self) -> Work | None:
+        return self._runs.to_measure(self._seeds, self._identity)
+
+    def seeds_to_train(self) -> Work | None:
+        return self._runs.to_run(self._identity, self._seeds, partial(SeedJob, tasks=self._tasks))
+
+    def write_predictions(self) -> dict[str, Any]:
+        evaluated, trained_on, seeds = self._evaluated, self._trained_on, self._seeds
+        runs = {seed: read_run(self._runs.result(self._identity, seed)) for seed in seeds}
+        finished = {seed: run for seed, run in runs.items() if np.isfinite(run).all()}
+        about = PredictionsAbout(
+            variant=self._variant,
+            evaluation=self._evaluation,
+            parameters=self._runs.parameter_count,
+            diverged_seeds=sorted(set(seeds) - set(finished)),
+            identity=self._identity,
+            device=self._runs.device,
+        )
+        tables = _tables(finished, evaluated, trained_on)
+        PREDICTIONS.write(self._output, tables, about.model_dump())
+        figures: dict[str, Any] = {"runs": len(seeds), "reused": self._runs.reused}
+        if about.parameters is not None:
+            figures["parameters"] = about.parameters
+        if finished:
+            main = own_source(evaluated, trained_on) * len(evaluated) + np.arange(len(evaluated))
+            right = [run[main, :3].argmax(1) + 1 == evaluated.labels for run in finished.values()]
+            figures["accuracy over all documents"] = 100 * float(np.mean(right))
+        if count := len(about.diverged_seeds):
+            name = self._variant.name
+            figures["warnings"] = [
+                f"{name}: {count} of {len(seeds)} runs diverged; lower its learning rate."
+            ]
+        return figures
 
 
 def _tasks(ratings: Ratings, folds: Sequence[Fold]) -> list[Task]:
@@ -73,7 +86,7 @@ def _tasks(ratings: Ratings, folds: Sequence[Fold]) -> list[Task]:
     ]
 
 
-def _take_up(output: Path, row: RowRuns, identity: str, size: int) -> None:
+def _take_up(output: Path, cached: VariantRuns, identity: str, size: int) -> None:
     """Caches the runs in the stage's last output, if they are the same work."""
     about = PredictionsAbout.model_validate(PREDICTIONS.about(output))
     if about.identity != identity:
@@ -84,9 +97,8 @@ def _take_up(output: Path, row: RowRuns, identity: str, size: int) -> None:
     found = dict(zip(table["seed"].to_numpy()[::size].tolist(), runs, strict=True))
     found |= dict.fromkeys(about.diverged_seeds, np.full((size, len(RUN_COLUMNS)), np.nan))
     for seed, run in found.items():
-        if row.cache.get(key := fingerprint(identity, seed)) is None:
-            row.cache.put(key, write_run(run))
-    row.keep_parameter_count(about.parameters)
+        cached.cache.restore(fingerprint(identity, seed), write_run(run))
+    cached.keep_parameter_count(about.parameters)
 
 
 def _tables(

@@ -37,6 +37,7 @@ def own_score_cache(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def only_our_own_services():
+def only_our_own_services(tmp_path_factory):
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "DOCKER_TLS_VERIFY"):
         os.environ.pop(name, None)
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))  # so with no profile

@@ -3,11 +3,16 @@
 import csv
 import random
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
-from pipeline import aggregate, encode, ingest, parse, punctuation, serialise, train, vectors
+from pipeline import aggregate, ingest, punctuation, serialise, vectors
+from pipeline.encode import EncodeStage
+from pipeline.export import ExportStage
+from pipeline.parse import ParseStage
+from pipeline.train import TrainStage
 from rst_coherence.features.pretrained import MINILM, encoder_folder
 from rst_coherence.models.learner import Training
 from rst_coherence.settings.edit import edited_params
@@ -91,17 +96,45 @@ def make_settings(*assignments, preset="demo"):
 
 
 def in_this_process(work):
-    for chunk in work.chunks():
+    for chunk in work.chunks() if work else []:
         work.keep_all(chunk, work.job(chunk))
+    if work and hasattr(work.job, "close"):
+        work.job.close()
+
+
+def parse(settings, paths):
+    with closing(ParseStage(settings, paths)) as stage:
+        in_this_process(stage.documents_to_parse())
+        return stage.write_trees()
+
+
+def encode(settings, paths):
+    stage = EncodeStage(settings, paths)
+    in_this_process(stage.documents_to_encode())
+    return stage.write_encodings()
+
+
+def train(settings, paths, name):
+    stage = TrainStage(settings, paths, name)
+    in_this_process(stage.documents_to_measure())
+    in_this_process(stage.seeds_to_train())
+    return stage.write_predictions()
+
+
+def export(settings, paths):
+    stage = ExportStage(settings, paths)
+    for work in (stage.documents_to_measure, stage.trial_fits, stage.final_fits):
+        in_this_process(work())
+    return stage.write_model()
 
 
 def prepare(settings, paths):
     ingest.ingest(settings, paths)
     punctuation.punctuation(settings, paths)
-    parse.parse(settings, paths, in_this_process)
+    parse(settings, paths)
     serialise.serialise(settings, paths)
     vectors.vectors(settings, paths)
-    encode.encode(settings, paths, in_this_process)
+    encode(settings, paths)
 
 
 def rated(documents, rows):
@@ -112,7 +145,7 @@ def rated(documents, rows):
 
 def train_all(settings, paths):
     for name in settings.variants:
-        train.train(settings, paths, in_this_process, name)
+        train(settings, paths, name)
     aggregate.aggregate(settings, paths)
 
 

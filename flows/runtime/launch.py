@@ -1,67 +1,69 @@
-"""Starting a stage's flow from the command line, under its DVC command's run if there is one."""
+"""Starting a flow from the command line, so that it is marked Crashed if its process is killed."""
 
-import gc
 import os
 import sys
-from contextlib import nullcontext
+import time
 from importlib import import_module
-from pathlib import Path
 from typing import Any
+from uuid import UUID, uuid4
 
-from flows.runtime.connection import choose_server, ui_address, wait_for_server
-from flows.runtime.head_start import give_head_start
-from flows.runtime.leases import lease, record_run, recorded_run
-from flows.runtime.params import stage_settings
-from flows.runtime.parent import Parent, join_parent
-from rst_coherence.compute.workers import collect_seldom
-from rst_coherence.errors import UnavailableError
+from prefect import Flow, Task
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.flow_engine import run_flow
+from prefect.settings import PREFECT_UI_URL
+from prefect.utilities.callables import get_call_parameters
 
-
-def launch(module: str, *arguments: str) -> None:
-    settings = stage_settings()  # a mistyped key should not wait for a server
-    give_head_start(settings, module, *arguments)
-    name = os.environ.get("DVC_STAGE") or module
-    with lease() as note:
-        api = choose_server()
-        parent = join_parent()
-        with parent.running(name) if parent else nullcontext():
-            flow = getattr(import_module(f"flows.{module}"), module)  # while the server starts
-            wait_for_server(api)
-            if not _run(flow, name, arguments, parent, note, api):
-                sys.exit(1)
-    gc.freeze()  # or Python would spend a second collecting on its way out
+from flows.runtime.connection import connected
+from flows.runtime.crashes import mark_abandoned_runs
+from flows.runtime.leases import lease
+from flows.runtime.parent import PARENT_VARIABLE, parent_run, start_parent_run
+from flows.runtime.stage import stage_settings
+from rst_coherence.compute.processes import dvc_process, stop_with
 
 
-def _run(
-    flow: Any, name: str, arguments: tuple[str, ...], parent: Parent | None, note: Path, api: str
-) -> bool:
-    import httpx
-    from prefect import Task
-    from prefect.flow_engine import run_flow
-    from prefect.utilities.callables import get_call_parameters
+def run_stage(module: str, *arguments: str) -> None:
+    dvc, parent = dvc_process(), parent_run()
+    stop_with(dvc, dvc.parent() if dvc and PARENT_VARIABLE in os.environ else None)
+    stage_settings()  # a mistyped key should not wait for a server
+    flow = getattr(import_module(f"flows.{module}"), module)
+    name, parent_task = os.environ.get("DVC_STAGE") or module, None
+    with connected(has_answered=bool(parent)) as client:
+        if not parent and (parent := start_parent_run()):
+            _announce(parent)
+        if parent:
+            task: Any = Task(flow.fn, name=name)
+            parent_task = client.create_task_run(task, parent, uuid4().hex, name=name).id
+        launch(client, flow, get_call_parameters(flow.fn, arguments, {}), name, parent_task)
 
-    from flows.runtime.client import prefect_client
 
-    collect_seldom()
-    parameters = get_call_parameters(flow.fn, arguments, {})
-    try:
-        with prefect_client() as client:
-            parent_task = None
-            if parent:
-                if not (parent_run := recorded_run(parent.note)):
-                    parent_run = parent.create_run(client, stage_settings().corpus.path)
-                    print(f"Watch it at {ui_address(api)}/runs/flow-run/{parent_run}", flush=True)
-                task: Any = Task(flow.fn, name=name)
-                parent_task = client.create_task_run(task, parent_run, name, name=name).id
-            run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
-            record_run(note, run.id)
-            state: Any = run_flow(flow, run, parameters, return_type="state")
-    except httpx.HTTPError as error:
-        raise UnavailableError(
-            f"The Prefect server at {api} failed ({error}). Check it and the disk's free space, "
-            "and run again: finished work is kept."
-        ) from None
-    outcome = state.result(raise_on_failure=False)
-    if state.data and isinstance(outcome, Exception):
-        raise outcome
-    return bool(state.is_completed())
+def launch(
+    client: SyncPrefectClient,
+    flow: Flow[..., Any],
+    parameters: dict[str, Any],
+    name: str | None = None,
+    parent_task: UUID | None = None,
+    lease_name: str | None = None,
+    announce: bool = False,
+) -> None:
+    with lease(lease_name) as note:
+        run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
+        note.write_text(str(run.id))
+        if announce:
+            _announce(run.id)
+        state: Any = run_flow(flow, run, parameters, return_type="state")
+    if state.data and isinstance(error := state.result(raise_on_failure=False), Exception):
+        raise error
+    if not state.is_completed():
+        sys.exit(1)
+
+
+def serve_ui() -> None:
+    with connected():
+        print(f"Prefect UI: {PREFECT_UI_URL.value().rstrip('/')}/runs (Ctrl-C to stop)", flush=True)
+        while True:
+            time.sleep(1)
+            mark_abandoned_runs()
+
+
+def _announce(run: UUID) -> None:
+    print(f"Watch it at {PREFECT_UI_URL.value().rstrip('/')}/runs/flow-run/{run}", flush=True)

@@ -1,126 +1,60 @@
-"""One Prefect run for each `dvc repro` or `dvc exp run`, with its stages as subflows.
+"""The run of the study flow that a stage belongs beneath.
 
-DVC has no hook at a run's start or end. So the first stage creates the run, and starts a watcher
-(watcher.py) that ends it once DVC has gone. They share a lease, named for DVC's process.
+`rst-coherence run` passes its id down. DVC itself has no hook at a command's start or end, so under
+a plain `dvc repro` the first stage starts a follower, whose lease is named for DVC's process.
 """
 
 import os
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
 from uuid import UUID
 
 import psutil
-from filelock import FileLock
 
 from flows.runtime.home import HOME, start_detached
-from flows.runtime.leases import LEASES, record_run, recorded_run
-from rst_coherence.compute.processes import dvc_arguments, dvc_process
+from flows.runtime.leases import LEASES, recorded_run
+from rst_coherence.compute.processes import dvc_process
 from rst_coherence.errors import UnavailableError
+from rst_coherence.settings.load import load_settings
 
-if TYPE_CHECKING:
-    from prefect.client.orchestration import SyncPrefectClient
-
-Outcome = Literal["unfinished", "failed", "completed"]
-_WATCHER_LOG = HOME / "watcher.log"
-
-
-@dataclass(frozen=True)
-class Parent:
-    name: str
-
-    @classmethod
-    def of(cls, dvc: psutil.Process) -> Self:
-        # Ids are used again. The time counts from boot, since the clock may be set during a run.
-        hundredths = round(100 * (dvc.create_time() - psutil.boot_time()))
-        return cls(f"dvc-{dvc.pid}-{hundredths}")
-
-    @property
-    def note(self) -> Path:
-        return LEASES / f"{self.name}.run"
-
-    @property
-    def stage_lock(self) -> Path:
-        """Held by whichever stage is under way."""
-        return self.note.with_suffix(".stage")
-
-    @property
-    def journal(self) -> Path:
-        return self.note.with_suffix(".journal")
-
-    def outcomes(self) -> dict[str, str]:
-        """The latest for each stage."""
-        lines = self.journal.read_text("utf-8").splitlines()
-        return {stage: outcome for outcome, _, stage in (line.partition(" ") for line in lines)}
-
-    @contextmanager
-    def running(self, stage: str) -> Iterator[None]:
-        """Notes how the stage ends. If it is interrupted or killed, it stays unfinished."""
-        with FileLock(self.stage_lock):
-            self._write(stage, "unfinished")
-            try:
-                yield
-            except (Exception, SystemExit):
-                with suppress(OSError):  # a full disk may be the cause
-                    self._write(stage, "failed")
-                raise
-            self._write(stage, "completed")
-
-    def create_run(self, client: "SyncPrefectClient", corpus: str) -> UUID:
-        from prefect import Flow
-        from prefect.states import Running
-
-        def study() -> None:
-            """Run every stage that is out of date."""
-
-        parts = (
-            f"{datetime.now():%Y-%m-%d %H:%M}",
-            Path(corpus).stem,
-            _commit(),
-            os.environ.get("DVC_EXP_NAME"),
-        )
-        run = client.create_flow_run(Flow(study), " · ".join(filter(None, parts)), state=Running())
-        record_run(self.note, run.id)
-        return run.id
-
-    def _write(self, stage: str, outcome: Outcome) -> None:
-        with self.journal.open("a", encoding="utf-8") as stream:
-            stream.write(f"{outcome} {stage}\n")
-
-
-def join_parent() -> Parent | None:
-    """The parent of this stage, with its watcher started. None outside a DVC command."""
-    dvc = dvc_process()
-    if dvc is None or (arguments := dvc_arguments(dvc)) is None:
-        return None
-    parent = Parent.of(dvc)
-    if not parent.note.exists():
-        watcher = start_detached(
-            "flows.runtime.watcher", _WATCHER_LOG, parent.name, str(dvc.pid), dvc.cwd(), *arguments
-        )
-        while not parent.note.exists():
-            if watcher.poll() is not None:
-                raise UnavailableError(f"The run's watcher did not start. See {_WATCHER_LOG}.")
-            time.sleep(0.02)
-    return parent
+PARENT_VARIABLE = "RST_COHERENCE_PARENT_RUN"
+_LOG = HOME / "follower.log"
 
 
 def parent_run() -> UUID | None:
-    """The id of this stage's parent run, if it has one."""
-    with suppress(OSError, psutil.Error):
-        if dvc := dvc_process():
-            return recorded_run(Parent.of(dvc).note)
-    return None
+    if given := os.environ.get(PARENT_VARIABLE):
+        return UUID(given)
+    dvc = dvc_process()
+    return recorded_run(LEASES / f"{lease_name(dvc)}.run") if dvc else None
 
 
-def _commit() -> str:
-    with suppress(OSError):
-        command = ["git", "rev-parse", "--short", os.environ.get("DVC_EXP_BASELINE_REV", "HEAD")]
-        done = subprocess.run(command, capture_output=True, text=True)
-        return "" if done.returncode else done.stdout.strip()
-    return ""
+def start_parent_run() -> UUID | None:
+    """None outside DVC's commands: the end of a program that calls DVC is not the run's end."""
+    dvc = dvc_process()
+    words = {Path(word).stem for word in dvc.cmdline()} if dvc else set()
+    if not dvc or "dvc" not in words or words.isdisjoint({"repro", "exp", "experiments"}):
+        return None
+    follower = start_detached(_LOG, "flows", "follow", str(dvc.pid), run_name())
+    while not (run := parent_run()):
+        if follower.poll() is not None:
+            raise UnavailableError(f"The study's run could not be started. See {_LOG}.")
+        time.sleep(0.05)
+    return run
+
+
+def lease_name(dvc: psutil.Process) -> str:
+    # Ids are used again. The time counts from boot, since the clock may be set during a run.
+    return f"dvc-{dvc.pid}-{round(100 * (dvc.create_time() - psutil.boot_time()))}"
+
+
+def run_name() -> str:
+    command = ["git", "rev-parse", "--short", os.environ.get("DVC_EXP_BASELINE_REV", "HEAD")]
+    parts = (
+        f"{datetime.now():%Y-%m-%d %H:%M:%S}",
+        Path(load_settings().corpus.path).stem,
+        subprocess.run(command, capture_output=True, text=True).stdout.strip(),
+        os.environ.get("DVC_EXP_NAME"),
+    )
+    return " · ".join(filter(None, parts))

@@ -2,70 +2,67 @@
 
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
-from prefect.logging import get_run_logger
 from rich.console import Console
-from rich.progress import BarColumn, TextColumn
-from rich.progress import Progress as Bars
+from rich.progress import BarColumn, Progress, Task, TextColumn
 
-from flows.runtime.stage import artifact_key
+from flows.runtime.stage import artifact_key, log
+from pipeline.work import Work
 
-_SECONDS_PER_LOG_LINE = 20
-_RELOAD = "Reload the page to update this. The Logs tab updates by itself."
+_SECONDS_PER_UPDATE, _SECONDS_PER_LOG_LINE = 2, 20
+_RELOAD = ". Reload the page to update this. The Logs tab updates by itself."
 
 
-class Progress:
-    """Any thread may `advance`; the flow's own thread calls `show`."""
+@contextmanager
+def progress_of(work: Work, has_workers: Callable[[], bool]) -> Iterator[Callable[[int], None]]:
+    """Yields a function that counts units as done. A thread of its own talks to the server."""
+    console, ended = Console(stderr=True, highlight=False), threading.Event()
+    columns = BarColumn(), TextColumn("{task.description}")
+    bars = Progress(*columns, console=console, disable=not console.is_terminal)
+    bar = bars.add_task("", total=work.already_done + len(work.units), completed=work.already_done)
+    (task,) = bars.tasks
 
-    def __init__(self, noun: str, done: int, total: int) -> None:
-        self._noun, self._done, self._cached, self._total = noun, done, done, total
-        self._started = self._logged = time.monotonic()
-        self._lock, self._shown = threading.Lock(), ""
-        self._console = Console(stderr=True, highlight=False)
-        columns = BarColumn(), TextColumn("{task.description}")
-        self._bars = Bars(*columns, console=self._console, disable=not self._console.is_terminal)
-        self._bar = self._bars.add_task(self._text(), total=total, completed=done)
-        self._artifact: Any = create_progress_artifact(
-            100 * done / total, artifact_key("progress"), self._description()
-        )
+    def advance(units: int) -> None:
+        bars.advance(bar, units)
+        bars.update(bar, description=_describe(task, work))
 
-    def __enter__(self) -> Self:
-        if self._console.is_terminal:
-            self._bars.live.start()
-        return self
+    def report() -> None:
+        artifact: Any = None
+        logged, is_last = time.monotonic(), False
+        while not is_last:
+            is_last, text = ended.wait(_SECONDS_PER_UPDATE), _describe(task, work)
+            with suppress(Exception):  # no fault of the server's may fail the work
+                text += "" if is_last or has_workers() else ", waiting for a Dask worker"
+                bars.update(bar, description=text)
+                if is_last or time.monotonic() - logged > _SECONDS_PER_LOG_LINE:
+                    logged = time.monotonic()
+                    log(text)
+                    if not (is_last or console.is_terminal):
+                        console.print(text)
+                artifact = artifact or create_progress_artifact(0, artifact_key("progress"))
+                update_progress_artifact(artifact, task.percentage, text + _RELOAD * (not is_last))
 
-    def __exit__(self, *_: object) -> None:
-        self._bars.live.stop()
+    reporter = threading.Thread(target=copy_context().run, args=(report,), daemon=True)
+    reporter.start()
+    advance(0)
+    bars.start()
+    try:
+        yield advance
+    finally:
+        bars.live.stop()
+        ended.set()
+        reporter.join(2 * _SECONDS_PER_UPDATE)
 
-    def advance(self, units: int) -> None:
-        with self._lock:
-            self._done += units
 
-    def show(self) -> None:
-        text, now = self._text(), time.monotonic()
-        if text == self._shown:
-            return
-        self._shown = text
-        self._bars.update(self._bar, completed=self._done, description=text)
-        update_progress_artifact(
-            self._artifact, 100 * self._done / self._total, self._description()
-        )
-        is_due = now - self._logged > _SECONDS_PER_LOG_LINE
-        if is_due or self._done == self._total:
-            self._logged = now
-            get_run_logger().info(text)
-        if is_due and not self._console.is_terminal:
-            self._console.print(text)
-
-    def _description(self) -> str:
-        return self._text() if self._done == self._total else f"{self._text()}. {_RELOAD}"
-
-    def _text(self) -> str:
-        text = f"{self._done:,} of {self._total:,} {self._noun} done"
-        if self._cached < self._done < self._total:
-            rate = (time.monotonic() - self._started) / (self._done - self._cached)
-            text += f", {timedelta(seconds=round(rate * (self._total - self._done)))} left"
-        return text + (f" ({self._cached:,} from the cache)" if self._cached else "")
+def _describe(task: Task, work: Work) -> str:
+    text = f"{task.completed:,} of {task.total:,} {work.noun} done"
+    if task.remaining and (done_now := task.completed - work.already_done):
+        seconds = (task.elapsed or 0) / done_now * task.remaining
+        text += f", {timedelta(seconds=round(seconds))} left"
+    return text + (f" ({work.already_done:,} from the cache)" if work.already_done else "")

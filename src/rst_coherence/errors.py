@@ -27,3 +27,7 @@ class UnavailableError(RstCoherenceError):
 
 class StoppedError(RstCoherenceError):
     """Ctrl-C, in a command that can say just what was kept."""
+
+
+class WorkerLostError(UnavailableError):
+    """A worker process or container died. The same work may succeed in a new one."""

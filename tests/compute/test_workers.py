@@ -3,34 +3,19 @@ from contextlib import closing
 
 import pytest
 
-from rst_coherence.compute import workers
-from rst_coherence.compute.workers import ProcessPool, pool_size, start_early
-from rst_coherence.errors import UnavailableError
+from rst_coherence.compute.workers import ProcessPool
+from rst_coherence.errors import WorkerLostError
 
 
-def test_a_dead_worker_is_replaced_but_not_for_ever(tmp_path):
-    marker = tmp_path / "died"
-    die_once = f"42 if os.path.exists(r'{marker}') else (open(r'{marker}', 'w'), os._exit(1))"
+def test_a_dead_worker_is_reported_and_replaced():
     with closing(ProcessPool(eval, 1)) as pool:
-        assert pool.run(die_once) == 42
-        assert pool.run("os.getpid()") != os.getpid()
+        first = pool.run("os.getpid()")
         with pytest.raises(ZeroDivisionError):
             pool.run("1 / 0")
-        with pytest.raises(UnavailableError, match="died 3 times"):
+        assert pool.run("os.getpid()") == first
+        with pytest.raises(WorkerLostError):
             pool.run("os._exit(1)")
-
-
-def test_a_pool_takes_over_a_worker_that_was_started_early():
-    start_early(1, ["colorsys"])
-    with closing(ProcessPool(eval, 1)) as pool:
-        assert pool.run("'colorsys' in __import__('sys').modules")
-
-
-def test_a_few_units_get_extra_workers_unless_the_user_chose(monkeypatch):
-    monkeypatch.setattr(workers, "default_workers", lambda: 2)
-    monkeypatch.setattr(workers, "_memory_allows", lambda: 8)
-    assert [pool_size(None, n) for n in (1, 2, 3, 4, 5, 1001, None)] == [1, 2, 3, 2, 3, 2, 2]
-    assert pool_size(2, 5) == 2
+        assert pool.run("os.getpid()") not in (first, os.getpid())
 
 
 USERS_FILE = """

@@ -1,8 +1,6 @@
-"""Interruptions, parent runs, proxies and clusters, on real processes."""
+"""Interruptions, parent runs, servers and clusters, on real processes."""
 
-import json
 import os
-import random
 import re
 import shutil
 import signal
@@ -10,26 +8,14 @@ import socket
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from uuid import uuid4
 
-import psutil
+import httpx
 import pytest
 
-from flows.runtime.cluster import ClusterPool
-from pipeline.code import code
-from pipeline.ingest import ingest
-from pipeline.inputs import inputs
-from pipeline.parse import parse
 from pipeline.paths import Paths
-from pipeline.punctuation import punctuation
-from pipeline.train import train
 from rst_coherence import RstCoherenceError
-from rst_coherence.parsers.builtin.backend import BuiltinParser
-from rst_coherence.parsers.interface import Request
-from rst_coherence.parsers.job import ParseJob, parse_to_entries
-from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.compute.cluster import ClusterPool
 from rst_coherence.settings.load import load_settings
-from rst_coherence.workspace.create import create_workspace
 from tests.flows.workspaces import (
     edit,
     make_workspace,
@@ -39,82 +25,91 @@ from tests.flows.workspaces import (
     start,
     wait_for,
 )
-from tests.samples import in_this_process, prepare, prose, write_csv
+from tests.samples import prepare, train
 
 TRAIN = "python -m flows train rst_t_ns_r"
-SEEDS = 24
+SEEDS = 16
 TINY_FLOW = """
 import os
-import time
 from pathlib import Path
 
 from prefect import flow
 
-from flows.runtime.fan_out import fan_out
-from flows.runtime.stage import post_table, run_stage
-from pipeline.fan_out import Work
+from flows.runtime.batches import batches_of, task_runner
+from flows.runtime.stage import post_table, reported, show
+from flows.train import train_seeds
+from pipeline.work import Work
+from tiny import jobs
 
-def stage(settings, paths, what):
-    if what == "waits":
-        Path("pid").write_text(str(os.getpid()))
-        Path("waiting").touch()
-        time.sleep(600)
-    if what == "tells":
-        print("Told", os.environ.get("COLOUR"), os.getppid())
-    if what == "works":
-        fan_out(Work("units", list, range(5), print, already_done=2, chunk_size=4, threads=1))
-        post_table([{"best": 1}], "on-parent", "Results", on_parent=True)
-    return {}
-
-@flow
+@flow(task_runner=task_runner())
+@reported
 def tiny(what):
-    return run_stage(stage, what)
+    Path("pid").write_text(str(os.getpid()))
+    work = what != "idles" and Work("units", getattr(jobs, what), range(5), max, 2, chunk_size=4)
+    with batches_of(work) as batches:
+        train_seeds.map(batches).result()
+    post_table([{"best": 1}], what.replace("_", "-"), on_parent=True)
+    show({"it": what})
+"""
+TINY_JOBS = """
+import os, time
+from pathlib import Path
+
+def waits(units):
+    Path("waiting").touch()
+    while not Path("go").exists():
+        time.sleep(0.1)
+    return units
+
+def dies_once(units):
+    if len(units) == 1 and not Path("died").exists():
+        Path("died").touch()
+        os._exit(1)
+    return units
 """
 # With `; exit`, a shell stays between DVC and the stage.
 TINY_STAGES = """
 stages:
   idles: {cmd: python -m flows tiny idles, wdir: ..}
-  works: {cmd: python -m flows tiny works, wdir: ..}
-  waits: {cmd: python -m flows tiny waits; exit, wdir: ..}
-  tells:
-    cmd:
-      - python -m flows tiny tells
-      - python -m flows tiny tells > told.txt
-      - COLOUR=red python -m flows tiny tells | cat
-    wdir: ..
+  works: {cmd: python -m flows tiny dies_once, wdir: ..}
+  waits: {cmd: python -m flows tiny waits; exit, wdir: .., outs: [go]}
+  first: {cmd: python -m flows tiny idles, wdir: .., outs: [pid]}
+  fails: {cmd: exit 3, wdir: .., deps: [pid]}
 """
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     """A workspace that is ready to train, and the predictions of an undisturbed run."""
-    folder = make_workspace(
-        tmp_path_factory.mktemp("faults"),
-        f"train.seeds={SEEDS}",
-        "train.epochs=80",
-        "compute.workers=2",
-    )
+    chosen = [f"train.seeds={SEEDS}", "train.epochs=50", "compute.workers=2"]
+    folder = make_workspace(tmp_path_factory.mktemp("faults"), *chosen)
     (folder / "flows/tiny.py").write_text(TINY_FLOW)
     (folder / "tiny").mkdir()
+    (folder / "tiny/jobs.py").write_text(TINY_JOBS)
     (folder / "tiny/dvc.yaml").write_text(TINY_STAGES)
     paths = Paths(folder)
     prepare(settings := load_settings(folder / "params.yaml"), paths)
-    code(settings, paths)
-    inputs(settings, paths)
-    train(settings, paths, in_this_process, "rst_t_ns_r")
+    train(settings, paths, "rst_t_ns_r")
     with prefect_ui(folder) as listed:
         yield paths, paths.predictions("rst_t_ns_r").read_bytes(), listed
 
 
 @pytest.fixture
 def paths(study):
-    shutil.rmtree(study[0].cache("seeds"), ignore_errors=True)
-    study[0].predictions("rst_t_ns_r").unlink(missing_ok=True)
-    return study[0]
+    paths = study[0]
+    shutil.rmtree(paths.cache("seeds"), ignore_errors=True)
+    for file in (paths.predictions("rst_t_ns_r"), paths.root / "waiting", paths.root / "go"):
+        file.unlink(missing_ok=True)
+    return paths
 
 
-def finished(paths, kind="seeds"):
-    return len(list(paths.cache(kind).glob("*/[!.]*")))
+@pytest.fixture
+def listed(study):
+    return study[2]
+
+
+def finished(paths):
+    return len(list(paths.cache("seeds").glob("*/[!.]*")))
 
 
 def free_address():
@@ -122,81 +117,18 @@ def free_address():
         return f"127.0.0.1:{server.getsockname()[1]}"
 
 
-def interrupt_then_kill(paths, command, kind, interruption):
-    """Stops the stage twice, each time once it has finished some more work."""
-    others, before = set(processes_in(paths.root)), finished(paths, kind)
-    with start(paths.root, command) as process:
-        wait_for(lambda: finished(paths, kind) > before)
-        os.killpg(process.pid, interruption)
-        output = process.communicate(timeout=30)[0]
-    assert process.returncode == 128 + interruption, output
-    assert "Stopped" in output and "Traceback" not in output and "Error" not in output, output
-    with start(paths.root, command) as process:
-        before = finished(paths, kind)
-        wait_for(lambda: finished(paths, kind) > before)
-        process.kill()
-    wait_for(lambda: set(processes_in(paths.root)) <= others)
-
-
-def settled_states(listed, name):
+def wait_until_settled(listed):
     def unfinished(kind):
         return any(run["state_type"] in ("RUNNING", "PENDING") for run in listed(kind))
 
     wait_for(lambda: not unfinished("flow_runs") and not unfinished("task_runs"))
-    return sorted(run["state_type"] for run in listed("flow_runs") if run["name"] == name)
-
-
-def test_training_after_ctrl_c_and_a_kill_gives_the_same_bytes(study, paths):
-    interrupt_then_kill(paths, TRAIN, "seeds", signal.SIGINT)
-    assert (kept := finished(paths)) < SEEDS
-    assert f"reused {kept}," in sh(paths.root, TRAIN)
-    assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
-    assert settled_states(study[2], "train") == ["COMPLETED", "CRASHED", "CRASHED"]
-
-
-def test_parsing_likewise_beside_another_workspace_whose_server_is_up(study, tmp_path):
-    rows = [[prose(random.Random(n)) * 3, n % 3 + 1] for n in range(120)]
-    corpus = write_csv(tmp_path / "texts.csv", [["text", "label"], *rows])
-    create_workspace(tmp_path / "second", "demo", [f"corpus.path={corpus}", "compute.workers=1"])
-    paths, settings = Paths(tmp_path / "second"), load_settings(tmp_path / "second/params.yaml")
-    ingest(settings, paths)
-    punctuation(settings, paths)
-    with prefect_ui(paths.root) as listed:  # the usual port is taken by now
-        interrupt_then_kill(paths, "python -m flows parse", "parses", signal.SIGTERM)
-        assert finished(paths, "parses") < len(rows)
-        parse(settings, paths, in_this_process)
-        assert settled_states(listed, "parse") == ["CRASHED", "CRASHED"]
-    assert "parse" not in {run["name"] for run in study[2]("flow_runs")}
-    resumed = paths.parses.read_bytes()
-    shutil.rmtree(paths.cache("parses"))
-    parse(settings, paths, in_this_process)
-    assert paths.parses.read_bytes() == resumed
-
-
-def test_a_second_run_in_one_workspace_is_refused_and_harms_nothing(study, paths):
-    command = "dvc repro --single-item train@rst_t_ns_r"
-    with start(paths.root, command) as first:
-        wait_for(lambda: finished(paths))
-        stage = psutil.Process(first.pid).children(recursive=True)
-        for process in stage:
-            process.suspend()  # so that it cannot finish first
-        try:
-            assert "is busy" in sh(paths.root, command, fails=True)
-        finally:
-            for process in stage:
-                process.resume()
-        assert first.wait(timeout=120) == 0
-    assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
 
 
 def ended_family(listed, output):
     """The parent run whose address was printed, and its stages' states."""
     (parent_id,) = re.findall(r"/flow-run/(\S+)", output)
-
-    def ended():
-        return [run for run in listed("flow_runs") if run["id"] == parent_id and run["end_time"]]
-
-    (parent,) = wait_for(ended)
+    wait_until_settled(listed)
+    (parent,) = [run for run in listed("flow_runs") if run["id"] == parent_id]
     tasks = {task["id"] for task in listed("task_runs") if task["flow_run_id"] == parent_id}
     stages = [run for run in listed("flow_runs") if run["parent_task_run_id"] in tasks]
     return parent, {run["name"].rpartition(":")[2]: run["state_type"] for run in stages}
@@ -204,105 +136,128 @@ def ended_family(listed, output):
 
 @contextmanager
 def mock_server(answer):
-    """Yields its address and the requests that it got. `answer` gives each a status and JSON."""
-    requests = []
+    """Yields its address. `answer(request, body)` gives a status and the bytes of some JSON."""
 
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            requests.append(self.path)
-            status, body = answer(self)
+            status, body = answer(self, self.rfile.read(int(self.headers["Content-Length"] or 0)))
             self.send_response(status)
             self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
+            self.wfile.write(body)
 
-        do_GET = do_POST = do_CONNECT = respond
+        do_GET = do_POST = do_PATCH = do_CONNECT = respond
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}", requests
+        yield f"127.0.0.1:{server.server_port}"
         server.shutdown()
 
 
-def test_plain_dvc_repro_gets_one_parent_and_reaches_it_past_any_proxy(study):
-    paths, _, listed = study
-    with mock_server(lambda _: (502, None)) as (proxy, requests):
-        output = sh(
-            paths.root,
-            "dvc repro tiny/dvc.yaml:idles tiny/dvc.yaml:works",
-            http_proxy=f"http://{proxy}",
-            all_proxy=f"socks4://{proxy}",
-            no_proxy="[::1]",
-        )
+def test_training_after_ctrl_c_and_a_kill_gives_the_same_bytes(study, paths, listed):
+    others = set(processes_in(paths.root))
+    with start(paths.root, TRAIN) as process:
+        wait_for(lambda: finished(paths))
+        os.killpg(process.pid, signal.SIGINT)
+        output = process.communicate(timeout=30)[0]
+    assert process.returncode == 130 and output == "Stopped. Finished work is kept.\n", output
+    with start(paths.root, TRAIN) as process:
+        before = finished(paths)
+        wait_for(lambda: finished(paths) > before)
+        process.kill()
+    wait_for(lambda: set(processes_in(paths.root)) <= others)
+    assert (kept := finished(paths)) < SEEDS
+    assert f"reused {kept}," in sh(paths.root, TRAIN)
+    assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
+    wait_until_settled(listed)
+    states = sorted(run["state_type"] for run in listed("flow_runs") if run["name"] == "train")
+    assert states == ["COMPLETED", "CRASHED", "CRASHED"]
+
+
+def test_plain_dvc_repro_is_one_run_that_shows_a_retry_and_passes_any_proxy(paths, listed):
+    command, proxied = "dvc repro tiny/dvc.yaml:idles tiny/dvc.yaml:works", []
+    with mock_server(lambda request, _: proxied.append(request) or (502, b"")) as proxy:
+        proxies = {"http_proxy": f"http://{proxy}", "all_proxy": f"socks4://{proxy}"}
+        output = sh(paths.root, command, no_proxy="[::1]", **proxies)
         parent, stages = ended_family(listed, output)
-        wait_for(lambda: {"units 3–6", "unit 7"} <= {run["name"] for run in listed("task_runs")})
-    assert requests == []
-    assert parent["state_type"] == "COMPLETED"
+    assert not proxied and "A worker process died" in output
+    assert parent["state_type"] == "COMPLETED" and parent["parameters"]["command"] == command
     assert stages == {"idles": "COMPLETED", "works": "COMPLETED"}
     commit = sh(paths.root, "git rev-parse --short HEAD").strip()
-    assert re.fullmatch(rf"[\d-]+ [\d:]+ · gcdc · {commit}", parent["name"])
-    assert [a["flow_run_id"] for a in listed("artifacts") if a["key"] == "on-parent"] == [
-        parent["id"]
-    ]
+    assert re.fullmatch(rf"[\d-]+ \d\d:\d\d:\d\d · gcdc · {commit}", parent["name"])
+
+    def attempts():
+        return {run["name"]: run["run_count"] for run in listed("task_runs")}.items()
+
+    wait_for(lambda: {("units 3–6", 1), ("unit 7", 2)} <= attempts())
+    lines = [log["message"] for log in listed("logs") if log["flow_run_id"] == parent["id"]]
+    assert {f"Command: {command}", "tiny/dvc.yaml:works: Done. it dies_once"} <= set(lines)
+    (table,) = [artifact for artifact in listed("artifacts") if artifact["key"] == "dies-once"]
+    assert table["flow_run_id"] == parent["id"]
 
 
-@pytest.mark.parametrize(("command", "code"), [("rst-coherence run", 143), ("dvc repro", -15)])
-def test_sigterm_to_the_command_alone_stops_its_stage_and_ends_the_parent(study, command, code):
-    paths, _, listed = study
-    (paths.root / "waiting").unlink(missing_ok=True)
+@pytest.mark.parametrize(
+    ("command", "state"),
+    [("dvc repro --force", "Ended"), ("rst-coherence run", "Failed")],
+)
+def test_a_run_that_stops_outside_any_flow_is_not_completed(paths, listed, command, state):
+    output = sh(paths.root, f"{command} tiny/dvc.yaml:fails", fails=True)
+    parent, _ = ended_family(listed, output)
+    assert parent["state_name"] == state and parent["state_type"] != "COMPLETED"
+
+
+@pytest.mark.parametrize(
+    ("command", "number", "code"),
+    [("rst-coherence run", signal.SIGINT, 130), ("dvc repro", signal.SIGTERM, -15)],
+)
+def test_a_signal_to_the_command_alone_stops_its_stage(paths, listed, command, number, code):
     with start(paths.root, f"{command} tiny/dvc.yaml:waits") as process:
         wait_for((paths.root / "waiting").exists)
-        process.terminate()
+        if command == "dvc repro":
+            assert "is busy" in sh(paths.root, "dvc repro tiny/dvc.yaml:waits", fails=True)
+        process.send_signal(number)
         output = process.communicate(timeout=120)[0]  # until the stage has closed it too
     assert process.returncode == code and "Stopped" in output and "Traceback" not in output, output
     parent, stages = ended_family(listed, output)
     assert parent["state_type"] == "CRASHED" and stages == {"waits": "CRASHED"}
 
 
-def test_stages_share_one_standby_but_keep_their_own_output_and_variables(study):
-    root = study[0].root
-    others = set(processes_in(root))
-    first, third = re.findall(r"Told (\w+) (\d+)", sh(root, "dvc repro tiny/dvc.yaml:tells"))
-    assert (root / "told.txt").read_text() == f"Told None {first[1]}\n"
-    assert (first[0], third[0]) == ("None", "red") and third[1] != first[1]
-    wait_for(lambda: set(processes_in(root)) <= others)
-    assert not (root / ".rst-coherence/standby.socket").exists()
+def test_work_outlasts_an_outage_of_the_server_in_the_users_profile(paths, listed, tmp_path):
+    refused, relay = [], httpx.Client(base_url=listed.api.removesuffix("/api"), trust_env=False)
+
+    def answer(request, body):
+        if request.headers["Authorization"] != "Basic bWU6cHc=" or request.headers["Upgrade"]:
+            return 401, b"null"
+        if (paths.root / "waiting").exists() and not (paths.root / "go").exists():
+            refused.append(request.path)
+            return 503, b"null"
+        headers = {"Content-Type": "application/json"}
+        response = relay.request(request.command, request.path, content=body, headers=headers)
+        return response.status_code, response.content
+
+    with relay, mock_server(answer) as address:
+        (tmp_path / "profiles.toml").write_text(
+            f'active = "mine"\n[profiles.mine]\nPREFECT_API_URL = "http://{address}/api"\n'
+            'PREFECT_API_AUTH_STRING = "me:pw"\nPREFECT_CLIENT_MAX_RETRIES = 0\n'
+        )
+        with start(paths.root, "python -m flows tiny waits", PREFECT_HOME=str(tmp_path)) as process:
+            wait_for(lambda: sum("artifacts" in path for path in refused) > 1)
+            (paths.root / "go").touch()
+            output = process.communicate(timeout=120)[0]
+    assert process.returncode == 0 and "it waits" in output, output
 
 
-@pytest.mark.parametrize(("is_ctrl_c", "said"), [(True, "Stopped"), (False, "by signal 9")])
-def test_a_forked_stage_that_is_interrupted_or_killed_fails_the_run(study, is_ctrl_c, said):
-    paths, _, listed = study
-    (paths.root / "waiting").unlink(missing_ok=True)
-    with start(paths.root, "dvc repro tiny/dvc.yaml:waits") as process:
-        wait_for((paths.root / "waiting").exists)
-        if is_ctrl_c:
-            os.killpg(process.pid, signal.SIGINT)
-        else:
-            os.kill(int((paths.root / "pid").read_text()), signal.SIGKILL)
-        output = process.communicate(timeout=120)[0]
-    assert process.returncode and output.count(said) == 1 and "Traceback" not in output, output
-    assert ended_family(listed, output)[1] == {"waits": "CRASHED"}
-
-
-def test_a_killed_run_is_looked_up_on_the_users_server_with_their_credentials(tmp_path):
-    def answer(request):
-        return (200, []) if request.headers["Authorization"] == "Basic bWU6cHc=" else (401, None)
-
-    create_workspace(folder := tmp_path / "study", "demo", [])
-    (note := folder / ".rst-coherence/prefect/leases/killed.run").parent.mkdir(parents=True)
-    note.write_text(str(uuid4()))
-    with mock_server(answer) as (address, requests):
-        variables = {
-            "PREFECT_API_URL": f"http://{address}/api",
-            "PREFECT_API_AUTH_STRING": "me:pw",
-            "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
-            "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
-        }
-        with start(folder, "python -m flows ui", **variables) as process:
-            line = process.stdout.readline()
+def test_the_served_study_runs_with_parameters(paths, listed):
+    with start(paths.root, "rst-coherence serve", PREFECT_RUNNER_POLL_FREQUENCY="1") as process:
+        try:
+            (deployment,) = wait_for(lambda: listed("deployments"))
+            address = f"{listed.api}/deployments/{deployment['id']}/create_flow_run"
+            parameters = {"stages": ["tiny/dvc.yaml:idles"], "force": True}
+            run = httpx.post(address, json={"parameters": parameters}, trust_env=False).json()
+            wait_for(lambda: any(r["deployment_id"] and r["end_time"] for r in listed("flow_runs")))
+            parent, stages = ended_family(listed, f"/flow-run/{run['id']}")
+        finally:
             process.terminate()
-    assert line.startswith("Prefect UI") and "/api/flow_runs/filter" in requests
-    assert not note.exists()
+    assert parent["state_type"] == "COMPLETED" and stages == {"idles": "COMPLETED"}
 
 
 def test_an_unreachable_prefect_server_or_scheduler_is_named(paths):
@@ -310,30 +265,34 @@ def test_an_unreachable_prefect_server_or_scheduler_is_named(paths):
     output = sh(paths.root, TRAIN, fails=True, PREFECT_API_URL=f"http://{address}/api")
     assert f"No Prefect server answers at http://{address}" in output
     with pytest.raises(RstCoherenceError, match="cannot be used"):
-        ClusterPool(len, f"tcp://{address}")
+        ClusterPool(len, "nonsense://")
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_local_results(study, paths, tmp_path):
+def test_a_dask_cluster_that_grows_from_nothing_and_loses_a_worker(study, paths, tmp_path):
+    from distributed import Client
+
     address = free_address()
     with ExitStack() as stack:
 
-        def daemon(name, command, **variables):
-            (tmp_path / name).mkdir()
-            process = stack.enter_context(
-                start(
-                    tmp_path / name,
-                    f"{command} --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0",
-                    **variables,
-                )
-            )
+        def daemon(command):
+            local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+            process = stack.enter_context(start(tmp_path, f"{command} {local}"))
             stack.callback(process.kill)
             return process
 
-        daemon("scheduler", f"dask scheduler --port {address.split(':')[1]}")
-        worker = f"dask worker tcp://{address} --nthreads 1 --no-nanny"
-        doomed, survivor = daemon("a", worker), daemon("b", worker)
+        daemon(f"dask scheduler --port {address.split(':')[1]}")
+        client = stack.enter_context(Client(address, set_as_default=False, timeout=60))
         edit(paths.root / "params.yaml", "scheduler: null", f"scheduler: tcp://{address}")
         with start(paths.root, TRAIN) as process:
+            # Every seed is queued, which is what makes an adaptive cluster grow.
+            wait_for(
+                lambda: (
+                    client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+                    > SEEDS
+                )
+            )
+            worker = f"dask worker tcp://{address} --nthreads 1 --no-nanny"
+            doomed, _ = daemon(worker), daemon(worker)
             wait_for(lambda: finished(paths) >= 3)
             doomed.kill()
             assert finished(paths) < SEEDS
@@ -341,11 +300,5 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_local_results(study, paths
         assert process.returncode == 0, output
         assert paths.predictions("rst_t_ns_r").read_bytes() == study[1]
 
-        requests, parser = [Request("If it rains, we stay. Nobody minds.")], BuiltinParser()
-        pool = ClusterPool(ParseJob(ParserSettings(), parser.identity), f"tcp://{address}")
-        assert pool.run(requests) == parse_to_entries(parser, requests)
-        pool.close()
-
         edit(paths.root / "src/rst_coherence/evaluation/runs.py", "<f4", "<f8")
         assert "other rst_coherence code" in sh(paths.root, TRAIN, fails=True)
-        assert survivor.poll() is None

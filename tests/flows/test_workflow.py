@@ -160,7 +160,6 @@ def test_a_users_row_alone_is_trained_when_it_is_added_and_when_its_helper_chang
         "length",
         "mine",
     ]
-    assert not stages_run(sh(folder, "dvc repro aggregate"))
     (folder / "helper.py").write_text("WEIGHT = 0.6")
     assert "train@mine: code that it runs has changed" in stale_stages(folder)
     assert stages_run(sh(folder, "dvc repro train")) == ["code", "train@mine"]
@@ -177,7 +176,7 @@ def test_an_input_in_the_root_stays_out_of_git_and_a_temporary_run_finds_it(fold
     params = folder / "params.yaml"
     params.write_text(re.sub(r"path: .*/gcdc", "path: my[1].csv", params.read_text()))
     assert "ingest" in stages_run(sh(folder, "dvc exp run --temp ingest"))
-    sh(folder, "dvc exp run ingest")
+    sh(folder, "dvc exp save")
     assert sh(folder, "git for-each-ref refs/exps") and not sh(
         folder, "git log --all --oneline -Szebrafish"
     )

@@ -8,9 +8,9 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import psutil
 
-from flows.runtime.leases import request
 from rst_coherence.workspace.create import create_workspace
 from tests.samples import only, write_gcdc
 
@@ -76,13 +76,13 @@ def processes_in(folder):
 
 @contextmanager
 def prefect_ui(folder):
-    """Yields a function that lists flow_runs, task_runs or artifacts. It has the `api`."""
-    with start(folder, "rst-coherence ui") as process:
+    """Yields a function that lists flow_runs, task_runs, logs or artifacts. It has the `api`."""
+    with start(folder, "rst-coherence ui") as process, httpx.Client(trust_env=False) as client:
         try:
             origin = re.search(r"(http://127.0.0.1:\d+)/v2/", process.stdout.readline())[1]
 
             def listed(kind):
-                return request(listed.api, f"{kind}/filter", {})
+                return client.post(f"{listed.api}/{kind}/filter", json={}).json()
 
             listed.api = f"{origin}/api"
             yield listed

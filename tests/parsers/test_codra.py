@@ -14,15 +14,16 @@ from pathlib import Path
 import pytest
 from docker.client import DockerClient
 
-from pipeline import ingest, parse, punctuation
+from pipeline import ingest, punctuation
 from pipeline.paths import Paths
 from rst_coherence import Node, RstCoherenceError, read_tree
+from rst_coherence.errors import WorkerLostError
 from rst_coherence.parsers.codra.backend import BACKEND, CodraParser
 from rst_coherence.parsers.codra.text import letters, prepare
 from rst_coherence.parsers.interface import Opening, Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
 from rst_coherence.parsers.table import PARSES
-from tests.samples import in_this_process, make_settings, write_csv
+from tests.samples import make_settings, parse, write_csv
 
 CONFIGURATION = """[containers]
 default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
@@ -123,7 +124,7 @@ def test_trees_and_each_kind_of_failure_in_one_container(containers):
         "--",
         "Just one.",
     ]
-    with closing(CodraParser(SETTINGS, 2)) as parser:
+    with closing(CodraParser(SETTINGS)) as parser:
         first, *failures, last = parser.parse([Request(text) for text in texts])
         (container,) = containers()
         host = parser._client.api.inspect_container(container["Id"])
@@ -144,7 +145,7 @@ def test_trees_and_each_kind_of_failure_in_one_container(containers):
 
 def test_want_of_memory_is_told_from_a_crash(containers):
     texts = ["SIGNALLED now.", "GREEDY now.", "HEAP now.", "CRASH now.", "Well.\n\n!!!\n\nGo on."]
-    with closing(CodraParser(SETTINGS, 1)) as parser:
+    with closing(CodraParser(SETTINGS)) as parser:
         *failures, tree = parser.parse([Request(text) for text in texts])
     assert [failure.reason for failure in failures] == [*["out of memory"] * 3, "segmenter crashed"]
     assert "Java heap space" in failures[2].detail
@@ -152,7 +153,7 @@ def test_want_of_memory_is_told_from_a_crash(containers):
 
 
 def test_hung_and_dead_containers_are_replaced(containers):
-    with closing(CodraParser(SETTINGS.model_copy(update={"timeout_seconds": 8}), 1)) as parser:
+    with closing(CodraParser(SETTINGS.model_copy(update={"timeout_seconds": 8}))) as parser:
         hung, after = parser.parse([Request("HANG here."), GOOD])
         assert hung.reason == "timed out" and len(after.edus) == 2
         wait_for(lambda: len(containers()) == 1)
@@ -160,27 +161,28 @@ def test_hung_and_dead_containers_are_replaced(containers):
         assert parser.parse([GOOD]) == [after]
 
 
-def test_closing_interrupts_a_parse_which_is_then_no_documents_failure(containers):
-    parser = CodraParser(SETTINGS, 1)
-    parser.self_test()
-    threading.Timer(2, parser.close).start()
-    with pytest.raises(RstCoherenceError, match="stopped"):
-        parser.parse([Request("HANG here.")])
+def test_a_container_that_dies_is_no_documents_failure_and_the_next_call_has_a_new_one(containers):
+    with closing(CodraParser(SETTINGS, attempts=1)) as parser:
+        parser.self_test()
+        threading.Timer(1, parser._client.api.kill, [containers()[0]["Id"]]).start()
+        with pytest.raises(WorkerLostError, match="A container failed"):
+            parser.parse([Request("HANG here.")])
+        assert len(parser.parse([GOOD])[0].edus) == 2
 
 
 def test_a_killed_runs_containers_are_cleared_but_not_a_living_ones(containers):
     program = (
         "from rst_coherence.parsers.codra.backend import *\n"
-        f"CodraParser({SETTINGS!r}, 1).self_test(); print(flush=True); input()"
+        f"CodraParser({SETTINGS!r}).self_test(); print(flush=True); input()"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as other:
         other.stdout.readline()
-        CodraParser(SETTINGS, 1).close()
+        CodraParser(SETTINGS).close()
         assert len(containers()) == 1
         other.kill()
-    CodraParser(SETTINGS, 1).close()
+    CodraParser(SETTINGS).close()
     assert not containers()
 
 
@@ -196,7 +198,7 @@ def test_a_missing_or_broken_image_is_named(service, containers, tmp_path):
 def test_real_recorded_output_is_accepted(service, containers, reference_data, tmp_path):
     recorded = reference_data / "trees/codra/output_long_crlf.dis"
     settings = import_base(service, tmp_path / "image", "localhost/recorded:1", recorded=recorded)
-    with closing(CodraParser(settings, 1)) as parser:
+    with closing(CodraParser(settings)) as parser:
         text = recorded.with_name("input_long.txt").read_text()
         assert parser.parse([Request(text)]) == [read_tree(recorded)]
 
@@ -220,15 +222,10 @@ def test_the_stage_counts_trees_before_repair_and_stops_at_too_many_failures(con
     ingest.ingest(settings, paths)
     punctuation.punctuation(settings, paths)
     with pytest.raises(RstCoherenceError, match=r"1 of 4 .* segmenter crashed \(1\)"):
-        parse.parse(settings, paths, in_this_process)
-    left = []
-    parse.parse(
-        make_settings(*chosen, "parser.max_failure_rate=0.3"),
-        paths,
-        lambda work: left.extend(work.units),
-    )
+        parse(settings, paths)
+    assert parse(make_settings(*chosen, "parser.max_failure_rate=0.3"), paths)["parsed anew"] == 0
     table = PARSES.read(paths.parses).to_pydict()
-    assert not left and table["parsed_unrepaired"] == [False, True, False, True]
+    assert table["parsed_unrepaired"] == [False, True, False, True]
     assert table["failure"] == [None, None, "segmenter crashed", None]
 
 

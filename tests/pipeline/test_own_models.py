@@ -9,16 +9,23 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.export import export
-from pipeline.parse import parse
 from pipeline.paths import Paths
 from pipeline.report import report
-from pipeline.train import train
 from rst_coherence import RstCoherenceError, Scorer
 from rst_coherence.cli.main import app
 from rst_coherence.storage.template import TEMPLATE_ROOT
 from tests.flows.workspaces import edit
-from tests.samples import in_this_process, make_settings, only, prepare, prose, train_all, write_csv
+from tests.samples import (
+    export,
+    make_settings,
+    only,
+    parse,
+    prepare,
+    prose,
+    train,
+    train_all,
+    write_csv,
+)
 
 MANUAL = dict(
     re.findall(
@@ -105,9 +112,7 @@ def test_editing_a_file_retrains_its_row_alone_and_a_comment_nothing(study):
     paths, settings = study
 
     def reused():
-        return [
-            train(settings(), paths, in_this_process, name)["reused"] for name in ("mine", "spy")
-        ]
+        return [train(settings(), paths, name)["reused"] for name in ("mine", "spy")]
 
     edit(paths.root / "spy.py", "class Spy", "# mine\nclass Spy")
     assert reused() == [2, 2]
@@ -118,12 +123,12 @@ def test_editing_a_file_retrains_its_row_alone_and_a_comment_nothing(study):
 def test_outputs_alone_are_enough_to_add_one_seed_or_document(study, finished):
     paths, settings = study
     shutil.rmtree(paths.root / ".rst-coherence")
-    assert train(settings("train.seeds=3"), paths, in_this_process, "mine")["reused"] == 2
+    assert train(settings("train.seeds=3"), paths, "mine")["reused"] == 2
     rows = pd.read_parquet(paths.repaired).to_dict("records")
     from rst_coherence.corpus.table import CORPUS
 
     CORPUS.write_rows(paths.repaired, [*rows, rows[0] | {"id": "new", "text": "A new text."}], {})
-    assert parse(settings(), paths, in_this_process)["parsed anew"] == 1
+    assert parse(settings(), paths)["parsed anew"] == 1
 
 
 @pytest.mark.parametrize(
@@ -141,14 +146,14 @@ def test_a_fault_names_the_row_and_the_users_line(study, new, message):
     paths, settings = study
     edit(paths.root / "spy.py", "[float(len(d.sentences)) for d in documents]", new)
     with pytest.raises(RstCoherenceError, match=message):
-        train(settings(), paths, in_this_process, "spy")
+        train(settings(), paths, "spy")
 
 
 def test_an_export_carries_the_code_and_asks_before_running_a_strangers(
     study, tmp_path, monkeypatch
 ):
     paths, settings = study
-    export(settings(), paths, in_this_process)
+    export(settings(), paths)
     model = shutil.move(paths.model, tmp_path / "elsewhere")
     stored = pd.read_parquet(paths.predictions("mine")).groupby("id").score.mean()
     text = pd.read_parquet(paths.corpus).set_index("id").text[stored.index[0]]
@@ -188,7 +193,7 @@ def test_transfer_between_corpora_shows_a_model_that_does_not_carry_over(study):
     )
     prepare(chosen, paths)
     train_all(chosen, paths)
-    export(chosen, paths, in_this_process)
+    export(chosen, paths)
     report(chosen, paths)
     matrix = json.loads((paths.results / "statistics.json").read_text())["rows"]["length"][
         "transfer"

@@ -10,13 +10,12 @@ import pytest
 from pipeline.aggregate import aggregate
 from pipeline.paths import Paths
 from pipeline.report import report
-from pipeline.train import train
 from rst_coherence.report.table import Cell, Table
 from tests.samples import (
-    in_this_process,
     make_settings,
     only,
     prepare,
+    train,
     train_all,
     write_csv,
     write_gcdc,
@@ -70,7 +69,7 @@ def test_finished_seeds_are_reused_only_when_they_are_the_same_work(study):
     before = pd.read_parquet(paths.predictions("rst_t"))
 
     def reused(*more):
-        return train(settings(*more), paths, in_this_process, "rst_t")["reused"]
+        return train(settings(*more), paths, "rst_t")["reused"]
 
     assert reused("train.seeds=3", "variants.parseq.epochs=1") == 2
     more = pd.read_parquet(paths.predictions("rst_t"))
@@ -81,7 +80,7 @@ def test_finished_seeds_are_reused_only_when_they_are_the_same_work(study):
 def test_diverged_runs_are_reported_and_never_averaged(study):
     paths, settings = study
     wild = settings("variants.rst_t.learning_rate=1e30", "variants.rst_t.loss=mse")
-    assert "2 of 2 runs diverged" in train(wild, paths, in_this_process, "rst_t")["warnings"][0]
+    assert "2 of 2 runs diverged" in train(wild, paths, "rst_t")["warnings"][0]
     aggregate(wild, paths)
     report(wild, paths)
     assert "rst_t" not in metrics(paths)

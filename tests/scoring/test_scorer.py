@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.export import export
 from pipeline.paths import Paths
 from rst_coherence import RstCoherenceError, Score, Scorer
 from rst_coherence.cli.main import app
@@ -15,7 +14,7 @@ from rst_coherence.parsers.builtin.backend import SIZES
 from rst_coherence.scoring.calibration import fit_temperature, with_temperature
 from rst_coherence.scoring.explain import judge_passages
 from rst_coherence.scoring.exported import ExportedRater as Rater
-from tests.samples import in_this_process, make_settings, only, prepare, train_all, write_csv
+from tests.samples import export, make_settings, only, prepare, train_all, write_csv
 
 CHOSEN = [
     "corpus.demo.passages=300",
@@ -34,7 +33,7 @@ def paths(tmp_path_factory):
     prepare(settings, paths)
     train_all(settings, paths)
     for name in settings.variants:
-        export(make_settings(*CHOSEN, f"export.variant={name}"), paths, in_this_process)
+        export(make_settings(*CHOSEN, f"export.variant={name}"), paths)
         shutil.move(paths.model, paths.root / name)
     return paths
 

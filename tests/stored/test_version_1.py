@@ -13,14 +13,13 @@ import pytest
 from pipeline.aggregate import aggregate
 from pipeline.paths import Paths
 from pipeline.report import report
-from pipeline.train import train
 from rst_coherence import Scorer, load_study, read_tree
 from rst_coherence.corpus.table import CORPUS
 from rst_coherence.parsers.builtin.backend import WEIGHTS
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.settings.load import load_settings
 from rst_coherence.storage.cache import Cache
-from tests.samples import in_this_process
+from tests.samples import train
 
 STORED = Path(__file__).with_name("version_1")
 SCORES = json.loads((STORED / "scores.json").read_text())
@@ -61,7 +60,7 @@ def test_predictions_and_statistics_give_the_same_figures(paths, settings):
 @pytest.mark.parametrize("name", SCORES["probabilities"])
 def test_trees_and_vectors_train_the_same_models(paths, settings, name):
     stored = pd.read_parquet(paths.predictions(name))
-    train(settings, paths, in_this_process, name)
+    train(settings, paths, name)
     again = pd.read_parquet(paths.predictions(name))
     # The encoder model's held-out predictions saw their own labels then, which is corrected.
     columns = ["seed", "id", "label"] if name == "encoder_rst" else stored.columns

@@ -39,7 +39,8 @@ def _options(
 
 
 for _command in (
-    *(study.init, study.use, study.doctor, running.run, running.ui, study.check, study.cache),
+    *(study.init, study.use, study.doctor, study.check, study.cache),
+    *(running.run, running.serve, running.ui),
     *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
     *(evaluate.evaluate, evaluate.compare, check_model.check_model),
     *(

@@ -1,7 +1,7 @@
 """Commands that start the workspace's flows."""
 
-import signal
-import subprocess
+import os
+import runpy
 import sys
 from typing import Annotated
 
@@ -13,8 +13,15 @@ from rst_coherence.cli.study import require_workspace
 def run(
     stages: Annotated[list[str] | None, typer.Argument(help="Stop after these stages.")] = None,
 ) -> None:
-    """Run `dvc repro` in this environment."""
+    """Run `dvc repro` in this environment, as the study flow."""
     _start_flows("run", *stages or [])
+
+
+def serve(
+    cron: Annotated[str, typer.Option(help='A schedule in UTC, such as "0 2 * * *".')] = "",
+) -> None:
+    """Serve the study as a Prefect deployment, to start from the UI or on a schedule."""
+    _start_flows("serve", cron)
 
 
 def ui() -> None:
@@ -23,9 +30,8 @@ def ui() -> None:
 
 
 def _start_flows(*arguments: str) -> None:
-    command = [sys.executable, "-m", "flows", *arguments]
-    with subprocess.Popen(command, cwd=require_workspace()) as process:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child gets Ctrl-C too, and says so
-        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-    code = process.returncode
-    raise typer.Exit(code if code >= 0 else 128 - code)  # a signal, numbered as a shell does
+    """As `python -m flows` does, but in this process, so that signals need no passing on."""
+    os.chdir(root := require_workspace())
+    sys.path.insert(0, str(root))
+    sys.argv[1:] = arguments
+    runpy.run_module("flows", run_name="__main__")

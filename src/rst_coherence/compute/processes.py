@@ -1,47 +1,43 @@
 """The processes that started this one."""
 
 import os
+import signal
+import threading
+import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
-_acting_for: psutil.Process | None = None
+from rst_coherence.compute.exits import TERMINATED
 
-
-def act_for(pid: int) -> None:
-    """From now on, that process counts as this one's parent."""
-    global _acting_for
-    _acting_for = psutil.Process(pid)
-
-
-def parent_process() -> psutil.Process | None:
-    with suppress(psutil.Error):
-        return _acting_for or psutil.Process().parent()
-    return None
+_POLL_SECONDS, _CLEAR_UP_SECONDS = 0.2, 30
 
 
 def dvc_process() -> psutil.Process | None:
     """The process that runs this one as a DVC stage. A shell may stand between them."""
     if stage := os.environ.get("DVC_STAGE"):
         with suppress(psutil.Error):
-            for ancestor in (_acting_for or psutil.Process()).parents():
+            for ancestor in psutil.Process().parents():
                 if ancestor.environ().get("DVC_STAGE") != stage:
                     return ancestor
     return None
 
 
-def dvc_arguments(process: psutil.Process) -> list[str] | None:
-    """None for a program that calls DVC's Python interface: its end is not the run's end."""
-    words = process.cmdline()
-    for index, word in enumerate(words):
-        if Path(word).stem == "dvc" and {"repro", "exp", "experiments"} & set(words[index:]):
-            return words[index + 1 :]
-    return None
+def wait_for_any(*processes: psutil.Process) -> None:
+    """Returns once one has ended. psutil would also wait for its parent to notice."""
+    with suppress(psutil.NoSuchProcess):
+        while all(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes):
+            time.sleep(_POLL_SECONDS)
 
 
-def has_ended(process: psutil.Process) -> bool:
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+def stop_with(*owners: psutil.Process | None) -> None:
+    """This process gets SIGTERM once its parent ends, or any of these."""
+    watched = [process for process in (psutil.Process().parent(), *owners) if process]
+
+    def watch() -> None:
+        wait_for_any(*watched)
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(_CLEAR_UP_SECONDS)
+        os._exit(TERMINATED)  # compiled code does not notice signals
+
+    threading.Thread(target=watch, daemon=True).start()

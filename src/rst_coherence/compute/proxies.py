@@ -23,8 +23,8 @@ def tidy_proxy_settings(*direct_hosts: str) -> None:
         proxies.setdefault("wss", proxies.get("https", proxies["all"]))
     for scheme, address in proxies.items():
         if scheme in ("http", "https", "ws", "wss", "all"):
-            # Desktops write socks:// for SOCKS 5.
-            os.environ[f"{scheme}_proxy"] = re.sub("^socks://", "socks5://", address)
+            # Desktops write socks://, and httpx refuses all but version 5 even if it needs none.
+            os.environ[f"{scheme}_proxy"] = re.sub("^socks(4a?)?://", "socks5://", address)
 
 
 def _respelled(host: str) -> str:

@@ -1,12 +1,10 @@
-"""A pool of one-thread worker processes that survives the loss of any of them."""
+"""A pool of one-thread worker processes, in which the loss of one harms no other."""
 
 # Why not loky? Measured with 3.7: one dead worker fails every other worker's task; workers outlive
 # a killed parent; a killed parent leaves warnings of leaked semaphores; and a worker that grows by
 # 300 MB, as on loading an encoder, is replaced. A pool for each worker would mend only the first.
 
-import atexit
 import gc
-import math
 import multiprocessing
 import os
 import pickle
@@ -14,58 +12,76 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
-from pkgutil import resolve_name
 from queue import LifoQueue
 from typing import Any
 
 from rst_coherence.compute.limits import available_memory, usable_cores
-from rst_coherence.errors import UnavailableError
+from rst_coherence.errors import UnavailableError, WorkerLostError
 
-ATTEMPTS = 3
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 _BYTES_PER_WORKER = 2**30
-_FEW_ROUNDS = 4
-_started_early: list[tuple[Any, Any]] = []
 
 
 def default_workers() -> int:
     """One per core that this process may use, while memory allows."""
-    return min(usable_cores(), _memory_allows())
+    return min(usable_cores(), max(1, available_memory() // _BYTES_PER_WORKER))
 
 
-def pool_size(chosen: int | None, units: int | None = None) -> int:
-    """The user's choice, or one per core. A few long units get more, so that no core idles."""
-    size = chosen or default_workers()
-    if units is None:
-        return size
-    if not chosen and size < units <= _FEW_ROUNDS * size:
-        return min(math.ceil(units / (units // size)), _memory_allows())
-    return min(size, units)
+class ProcessPool:
+    """`run(argument)` returns `job(argument)` from a free worker; call it from `size` threads.
 
+    The job is sent to each worker once, so it may hold a corpus or a loaded model.
+    """
 
-def _memory_allows() -> int:
-    return max(1, available_memory() // _BYTES_PER_WORKER)
+    def __init__(self, job: Callable[[Any], Any], size: int) -> None:
+        self._job = pickle.dumps(job)
+        self._processes: list[Any] = []
+        self._closed = False
+        self._lock = threading.Lock()
+        self._free: LifoQueue[Connection | None] = LifoQueue()  # None is a worker not yet started
+        for _ in range(size):
+            self._free.put(None)
 
+    def run(self, argument: Any) -> Any:
+        connection = self._free.get()
+        try:
+            connection = connection or self._start()
+            connection.send(argument)
+            result, error = connection.recv()
+        except (EOFError, ConnectionError):
+            connection = None
+            raise WorkerLostError(
+                "A worker process died. If memory ran out, lower compute.workers."
+            ) from None
+        finally:
+            self._free.put(connection)
+        if error:
+            raise error
+        return result
 
-def start_early(count: int, preparations: Sequence[str]) -> None:
-    """Start workers for the next pool, which import each `module` or call `module:function`."""
-    _started_early.extend(_spawn(preparations) for _ in range(count))
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+                process.join()
 
-
-def _spawn(preparations: Sequence[str] = ()) -> tuple[Any, Any]:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    # Not a daemon, since those may not start processes, and a user's model might.
-    process = context.Process(target=_serve, args=(theirs, preparations))
-    with _ctrl_c_held_back():
-        process.start()
-    atexit.register(process.kill)  # or Python would wait for it
-    theirs.close()
-    return process, ours
+    def _start(self) -> Any:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        # Not a daemon, since those may not start processes, and a user's model might.
+        process = context.Process(target=_serve, args=(theirs,))
+        with self._lock, theirs, _ctrl_c_held_back():
+            if self._closed:
+                raise UnavailableError("The work was stopped.")
+            process.start()
+            self._processes.append(process)
+        ours.send_bytes(self._job)
+        return ours
 
 
 @contextmanager
@@ -82,70 +98,9 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
-class ProcessPool:
-    """`run(argument)` returns `job(argument)` from a free worker; call it from `size` threads.
-
-    The job is sent to each worker once, so it may hold a corpus or a loaded model.
-    """
-
-    def __init__(self, job: Callable[[Any], Any], size: int) -> None:
-        self.size = size
-        self._job = pickle.dumps(job)
-        self._processes: list[Any] = []
-        self._closed = False
-        self._lock = threading.Lock()
-        self._free: LifoQueue[Connection | None] = LifoQueue()
-        for _ in range(size):
-            self._free.put(None)
-
-    def run(self, argument: Any) -> Any:
-        connection = self._free.get()
-        try:
-            for _ in range(ATTEMPTS):
-                try:
-                    connection = connection or self._start()
-                    connection.send(argument)
-                    result, error = connection.recv()
-                except (EOFError, ConnectionError):
-                    connection = None
-                    continue
-                if error:
-                    raise error
-                return result
-        finally:
-            self._free.put(connection)
-        raise UnavailableError(
-            f"A worker process died {ATTEMPTS} times on the same work. "
-            "If memory ran out, lower compute.workers."
-        )
-
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for process in self._processes:
-                process.kill()
-                process.join()
-
-    def _start(self) -> Any:
-        with self._lock:
-            if self._closed:
-                raise UnavailableError("The work was stopped.")
-            process, connection = _started_early.pop() if _started_early else _spawn()
-            self._processes.append(process)
-        connection.send_bytes(self._job)
-        return connection
-
-
-def _serve(connection: Connection, preparations: Sequence[str]) -> None:
+def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner ends its workers itself
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # Set before the job's imports. One thread also keeps sums in one order on every run.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    gc.disable()
-    for name in preparations:
-        with suppress(Exception):  # the job meets the same fault, and reports it
-            if callable(found := resolve_name(name)):
-                found()
     collect_seldom()
     with suppress(EOFError, ConnectionError):
         packed_job, job = connection.recv_bytes(), None
@@ -153,7 +108,7 @@ def _serve(connection: Connection, preparations: Sequence[str]) -> None:
             packed_argument = connection.recv_bytes()
             try:
                 if job is None:
-                    job = _unpack(packed_job)
+                    job = unpack_job(packed_job)
                     packed_job = b""
                 reply = pickle.dumps((job(pickle.loads(packed_argument)), None))
             except Exception as error:
@@ -161,9 +116,11 @@ def _serve(connection: Connection, preparations: Sequence[str]) -> None:
             connection.send_bytes(reply)
 
 
-def _unpack(packed_job: bytes) -> Any:
+def unpack_job(packed_job: bytes) -> Any:
+    """It will use one thread, which keeps sums in one order on every run and every worker."""
     from threadpoolctl import threadpool_limits
 
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))  # for libraries that are not yet loaded
     job = pickle.loads(packed_job)
     threadpool_limits(1)
     return job

@@ -96,14 +96,6 @@ class Family:
         """Files of the user's that the row reads, such as an encoder's."""
         return []
 
-    def preparations(self, variant: Variant) -> list[str]:
-        """Modules for workers to import while the stage starts."""
-        return [self.learner_of(variant).partition(":")[0]]
-
-    def warm_ups(self, variant: Variant) -> list[str]:
-        """Functions ("module:name") that compile what the learner will need, ahead of time."""
-        return []
-
     def questions(self, variant: Variant, other: Variant | None) -> Iterator[Question]:
         """What comparing the row with `other` (None for Majority) would answer."""
         yield Question(f"{self.title(variant)} against the rest", "Is it the better model?")

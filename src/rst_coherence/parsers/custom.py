@@ -11,7 +11,7 @@ from rst_coherence.trees.tree import Tree
 
 
 class CustomParser:
-    concurrency = 1
+    most_workers = None
 
     def __init__(self, settings: ParserSettings, code: UserCode) -> None:
         self._code, parser_class = code, code.load()

@@ -40,33 +40,32 @@ class Parser(Protocol):
         """Everything but the text that determines a tree: provenance, and the cache key."""
 
     @property
-    def concurrency(self) -> int:
-        """How many threads may call `parse` at once."""
+    def most_workers(self) -> int | None:
+        """How many such parsers there is room for, if something besides the cores limits that."""
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         """One result for each. A fault that is not a document's own raises UnavailableError."""
 
     def close(self) -> None:
-        """Release everything held. May be called from another thread to interrupt `parse`."""
+        """Release everything held."""
 
 
 @dataclass(frozen=True)
 class Opening:
     """`exported` is a model's folder, when the parser is opened for scoring."""
 
-    workers: int = 1
     exported: Path | None = None
     code: UserCode | None = None
     device: str = "cpu"
+    attempts: int = 3  # at a text whose container dies
 
 
 class Backend(ABC):
     reads_the_text = True  # if not, it looks trees up, and nothing is cached or parsed twice
     documents_per_call = 8
-    runs_in_threads = False  # true if its work happens outside Python
+    uses_device = False
     limit_failures: tuple[str, ...] = ()  # those that a change to `limits` may cure
     verified: tuple[str, ...] = ()  # keys of the identity that must be the same when scoring
-    preparations: tuple[str, ...] = ()  # modules for workers to import while the stage starts
 
     @abstractmethod
     def open(self, settings: ParserSettings, opening: Opening) -> Parser: ...

@@ -10,6 +10,7 @@ from rst_coherence.features.pretrained import local_files
 from rst_coherence.models.family import family_of
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.section import NO_PATH
+from rst_coherence.storage.template import lasting_root
 
 _PATTERN_MARKS = re.compile(r"[\\*?\[\] ]")
 
@@ -52,7 +53,7 @@ def keep_inputs_out_of_git(settings: Settings, root: Path) -> list[str]:
 
 def borrow_inputs(settings: Settings, root: Path) -> None:
     """`dvc exp run --temp` and `--queue` work in a copy of what git has, so links lead back."""
-    original = Path(os.environ.get("DVC_ROOT", root))
+    original = lasting_root(root)
     for path in input_paths(settings, original):
         if (original / path).exists() and not os.path.lexists(root / path):
             (root / path).parent.mkdir(parents=True, exist_ok=True)

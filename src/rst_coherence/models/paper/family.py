@@ -34,14 +34,6 @@ class PaperFamily(Family):
     def device(self, variant: Variant) -> str:
         return "cpu" if variant.train.engine == "compiled" else super().device(variant)
 
-    def preparations(self, variant: Variant) -> list[str]:
-        compiled = [f"{__package__}.engine.trainer"] if variant.train.engine == "compiled" else []
-        return super().preparations(variant) + compiled
-
-    def warm_ups(self, variant: Variant) -> list[str]:
-        is_compiled = variant.train.engine == "compiled"
-        return [f"{__package__}.engine.warm_up:compile_kernels"] if is_compiled else []
-
     def questions(self, variant: Variant, other: Variant | None) -> Iterator[Question]:
         if other is None:
             if not variant.parseq and (variant.relations or not variant.nuclearity):

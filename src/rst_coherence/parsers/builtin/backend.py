@@ -27,7 +27,7 @@ _EXPORTED = "parser.safetensors"
 class BuiltinParser:
     """Loads torch only when it first parses, since a cached stage never does."""
 
-    concurrency = 1
+    most_workers = None
 
     def __init__(
         self, weights: Path = WEIGHTS, splitter: Splitter = "learned", device: str = "cpu"
@@ -88,7 +88,7 @@ class BuiltinParser:
 
 class BuiltinBackend(Backend):
     verified = ("weights", "encoder")
-    preparations = (f"{__package__}.model",)
+    uses_device = True
 
     def open(self, settings: ParserSettings, opening: Opening) -> BuiltinParser:
         weights = opening.exported / _EXPORTED if opening.exported else SIZES[settings.size]

@@ -16,7 +16,7 @@ from rst_coherence.trees.tree import Tree, TreeError
 
 
 class FilesParser:
-    concurrency = 1
+    most_workers = None
 
     def __init__(self, settings: FilesSettings) -> None:
         self._settings = settings
