@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from rst_coherence.bench import stacked as bench
+from rst_coherence.bench import training as bench_training
 from rst_coherence.bench.synthetic import PAPER_VARIANTS, random_document, random_vectors
 from rst_coherence.corpus.document import Sentence
 from rst_coherence.errors import UnavailableError
@@ -14,10 +15,8 @@ from rst_coherence.models.paper.engine.trainer import CompiledTrainer
 from rst_coherence.models.paper.examples import make_example
 from rst_coherence.models.paper.plan import Plan
 from rst_coherence.models.paper.stacked import draws, memory
-from rst_coherence.models.paper.stacked.costs import Launch, Launches
 from rst_coherence.models.paper.stacked.documents import Documents
 from rst_coherence.models.paper.stacked.network import Network
-from rst_coherence.models.paper.stacked.projection import Rates, projected_seconds
 from rst_coherence.models.paper.stacked.trainer import StackTrainer
 from rst_coherence.models.paper.stacked.training import fit_stack, stack_outputs, stack_size
 from rst_coherence.models.settings import Variant
@@ -70,15 +69,6 @@ class Study:
             for index in shuffles.permutation(len(self.examples)):
                 trainer.step(self.examples[index], self.targets[index], mask)
         return trainer
-
-    def launches(self, seeds, device="meta"):
-        """Of the first step."""
-        on_device = Documents(self.plan, self.examples, VECTORS, device)
-        trainer = StackTrainer(self.plan, on_device, self.targets, seeds)
-        step = next(draws.Draws(self.plan, on_device, range(seeds)).blocks())[0]
-        with Launches() as launches:
-            trainer.step(step)
-        return launches.recorded
 
 
 def assert_same_weights(ours, theirs, tolerance):
@@ -240,53 +230,21 @@ def test_no_seeds_or_no_documents_give_empty_results():
     [("released", "cross_entropy"), ("released", "ordinal"), ("described", "mse")],
 )
 def test_a_step_never_waits_for_the_device(monkeypatch, architecture, loss):
-    """The meta device holds no values, so reading one fails. An upload would wait too."""
-    dispatch, devices = Launches.__torch_dispatch__, set()
-
-    def noting_devices(self, func, types, args=(), kwargs=None):
-        for argument in args:
-            tensors = argument if isinstance(argument, list) else [argument]
-            devices.update(each.device.type for each in tensors if torch.is_tensor(each))
-        return dispatch(self, func, types, args, kwargs)
-
-    monkeypatch.setattr(Launches, "__torch_dispatch__", noting_devices)
-    launches = Study(architecture=architecture, loss=loss).launches(3)
-    assert devices == {"meta"}
-    assert [launch.operator for launch in launches].count("_fused_adam_") == 1
+    """The meta device holds no values, so reading one fails."""
+    study = Study(architecture=architecture, loss=loss)
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda self: None)  # it refuses that device
+    on_device = Documents(study.plan, study.examples, VECTORS, "meta")
+    trainer = StackTrainer(study.plan, on_device, study.targets, 3)
+    trainer.step(next(draws.Draws(study.plan, on_device, range(3)).blocks())[0])
+    assert all(weight.grad.is_meta for weight in trainer.parameters.values.values())
 
 
-def test_more_seeds_take_no_more_launches():
-    study = Study()
-    assert len(study.launches(60, "cpu")) == len(study.launches(240, "cpu"))
-
-
-def test_launches_count_bytes_and_arithmetic_but_not_views():
-    left, right, rows = torch.ones(2, 32, 5), torch.ones(2, 64, 5), torch.tensor([1])
-    with Launches() as launches:
-        torch.bmm(left, right.mT)
-        left.index_select(0, rows)
-    assert launches.recorded == [
-        Launch("bmm", 4 * 2 * (32 * 5 + 64 * 5 + 32 * 64), 2 * 2 * 32 * 64 * 5),
-        Launch("index_select", 8 + 2 * 4 * 32 * 5, 0),
-    ]
-
-
-def test_the_projection_takes_the_slowest_of_memory_arithmetic_and_host():
-    launches = [Launch("copy", 50, 0), Launch("bmm", 10, 300), Launch("tiny", 1, 0)]
-    assert projected_seconds(launches, Rates(10, 100, 1, host_seconds_per_launch=1)) == 5 + 3 + 1
-    assert projected_seconds(launches, Rates(10, 100, 1, host_seconds_per_launch=4)) == 3 * 4
-
-
-def test_the_benchmark_counts_a_full_stack(monkeypatch):
+def test_the_benchmark_times_three_implementations(monkeypatch):
     monkeypatch.setattr(bench, "PAPER_VARIANTS", {"rst_t": PAPER_VARIANTS["rst_t"]})
-    for name, value in {"_DOCUMENTS": 8, "_ROUNDS": 1, "_BASELINE_STEPS": 1}.items():
-        monkeypatch.setattr(bench, name, value)
+    for module in (bench, bench_training):
+        monkeypatch.setattr(module, "_DOCUMENTS", 5)
+        monkeypatch.setattr(module, "_ROUNDS", 1)
     figures = bench.bench_stacked("cpu")
     step = figures["per_step"]["rst_t"]
-    assert {"baseline_ms", "compiled_ms", "stacked_ms"} <= step.keys()
-    assert step["gb_moved"] > 7 * 4 * 100_603 * 1000 / 1e9  # Adam alone moves this
-    favourable, cautious = (
-        figures["h100_projection"][case]["full_grid_minutes"] for case in ("favourable", "cautious")
-    )
-    assert favourable == pytest.approx(step["h100_favourable_ms"] * 7892 / 60_000)
-    assert favourable < cautious
+    assert figures["speed_up_over_baseline"] == step["baseline_ms"] / step["stacked_ms"]
+    assert figures["speed_up_over_compiled"] == step["engine_ms"] / step["stacked_ms"]

@@ -10,6 +10,9 @@ from rst_coherence.models.paper.examples import Example
 from rst_coherence.models.paper.modules import CoherenceModel
 from rst_coherence.models.paper.plan import Plan
 
+# cuDNN would otherwise run an LSTM in TF32, which has ten bits.
+_in_float32 = torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)
+
 
 class TorchTrainer:
     def __init__(self, plan: Plan, weights: Weights, vectors: Floats, device: str) -> None:
@@ -22,6 +25,7 @@ class TorchTrainer:
             # Adam is dense: a layer that a document leaves unused still takes its step.
             parameter.grad = torch.zeros_like(parameter)
 
+    @_in_float32
     def step(self, example: Example, target: Floats, mask: Callable[[int], Floats]) -> float:
         self.model.train()
         self._adam.zero_grad(set_to_none=False)
@@ -31,6 +35,7 @@ class TorchTrainer:
         self._adam.step()
         return loss.item()
 
+    @_in_float32
     @torch.no_grad()
     def outputs(self, example: Example) -> Floats:
         return self.model.eval()(example, self._vectors).cpu().numpy()

@@ -6,17 +6,12 @@ each state has one reader, so the gradient needs no atomic additions.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from rst_coherence.models.paper.stacked.parameters import Parameters
 from rst_coherence.models.paper.stacked.schedule import Schedule
-
-# Each takes a factor and the function's output, and gives the factor times the function's slope.
-_sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
-_tanh_slope = torch.ops.aten.tanh_backward.grad_input
 
 
 @dataclass(frozen=True)
@@ -33,44 +28,37 @@ LSTM_GATES = Gates(admit=0, keep=slice(1, 2), update=2, expose=3)
 TREE_GATES = Gates(admit=0, expose=1, update=2, keep=slice(3, 5))
 
 
-class _Saved(NamedTuple):
-    schedule: Schedule
-    weights: Tensor  # in the schedule's order
-    gates: Tensor  # slots x gates x H, after the sigmoid
-    update: Tensor  # slots x H: the update gate, after tanh
-    squashed: Tensor  # slots x H: tanh of c
-    below: Tensor  # slots x 2 x children x H: the children's h, then their c
-    below_rows: Tensor  # slots x (2 x children): where those are among the states' rows
-
-
 def take(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows]`, by the kernel that copies whole rows."""
     return table.index_select(0, rows.flatten()).unflatten(0, rows.shape)
 
 
 class Cells:
-    """With `first_level` 1, level 0 has no cells: its states are given, or zero."""
+    """One step of one layer. With `first_level` 1, level 0's states are given, or zero."""
 
-    def __init__(self, parameters: Parameters, name: str, gates: Gates, first_level: int) -> None:
-        self._parameters, self._name = parameters, name
-        self._at, self._first_level = gates, first_level
+    def __init__(self, schedule: Schedule, gates: Gates, first_level: int) -> None:
+        self._schedule, self._at, self._first_level = schedule, gates, first_level
         self._children = gates.keep.stop - gates.keep.start
-        self._size = parameters.values[name].shape[2] // self._children
-        self._saved: list[_Saved] = []
+        self._idle = 1 + sum(schedule.sizes[:first_level])  # leading slots, in which no cell runs
 
-    def forward(self, schedule: Schedule, inputs: Tensor, leaves: Tensor | None = None) -> Tensor:
+    def __call__(self, inputs: Tensor, weights: Tensor, leaves: Tensor | None = None) -> Tensor:
         """The outputs' (h, c), runs x outputs x 2 x H.
 
         `inputs` is runs x items x (gates x H), and `leaves` is the first items' (h, c).
         """
-        at, size, slots = self._at, self._size, len(schedule.items)
-        weights = take(self._parameters.values[self._name], schedule.order)
+        states: Tensor = _ByHand.apply(self, inputs, weights, leaves)
+        return states
+
+    def forward(self, inputs: Tensor, weights: Tensor, leaves: Tensor | None) -> Tensor:
+        schedule, at = self._schedule, self._at
+        size, slots = weights.shape[2] // self._children, len(schedule.items)
+        weights = take(weights, schedule.order)
         gates = take(inputs.flatten(0, 1), schedule.items).view(slots, -1, size)
         update, squashed = gates.new_empty(2, slots, size).unbind()
         states = gates.new_empty(slots, 2, size)
-        below = gates.new_empty(slots, 2, self._children, size)
+        below = gates.new_empty(slots, 2, self._children, size)  # the children's h, then their c
         below_rows = torch.cat([2 * schedule.children, 2 * schedule.children + 1], 1)
-        states[: self._idle(schedule)].zero_()
+        states[: self._idle].zero_()
         below[: 1 + schedule.sizes[0]].zero_()
         if leaves is not None:
             first_items = schedule.slots[:, : leaves.shape[1]]
@@ -101,24 +89,33 @@ class Cells:
                     c[n].addcmul_(keep[n], child[n])
             torch.tanh(c[n], out=tanh_c[n])
             torch.mul(expose[n], tanh_c[n], out=h[n])
-        self._saved = [_Saved(schedule, weights, gates, update, squashed, below, below_rows)]
+        self._leaves = None if leaves is None else leaves.shape[1]
+        self._saved = weights, gates, update, squashed, below, below_rows
         return take(states, schedule.outputs)
 
-    def backward(self, d_outputs: Tensor, leaves: int = 0) -> tuple[Tensor, Tensor]:
-        """The gradients of `inputs`, and of this many `leaves`. Stores the weights' gradient."""
-        saved, at, size = self._saved.pop(), self._at, self._size
-        schedule = saved.schedule
-        d_gates, h_to_c = self._slopes(saved)
-        d_below = torch.empty_like(saved.below)
+    def backward(self, d_outputs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The gradients of the inputs, the weights and the leaves."""
+        schedule, at, size = self._schedule, self._at, d_outputs.shape[3]
+        weights, gates, update, squashed, below, below_rows = self._saved
+        del self._saved
+        # The slope of c by each gate's input (of h, for the exposing gate), and of h by c.
+        d_gates = torch.addcmul(gates, gates, gates, value=-1)
+        d_gates[:, at.admit].mul_(update)
+        d_gates[:, at.keep].mul_(below[:, 1])
+        d_gates[:, at.expose].mul_(squashed)
+        d_gates[:, at.update] = gates[:, at.admit] * (1 - update.square())
+        d_gates[: self._idle].zero_()
+        h_to_c = gates[:, at.expose] * (1 - squashed.square())
+        d_below = torch.empty_like(below)
         d_states = d_gates.new_zeros(len(d_gates), 2, size)
         d_states.index_copy_(0, schedule.outputs.flatten(), d_outputs.flatten(0, 1))
 
         levels = schedule.by_level
-        state_rows, sources = d_states.view(-1, size), levels(saved.below_rows)
+        state_rows, sources = d_states.view(-1, size), levels(below_rows)
         dh, dc, through = levels(d_states[:, :1]), levels(d_states[:, 1:]), levels(h_to_c[:, None])
         before, exposing, after = d_gates.tensor_split([at.expose, at.expose + 1], 1)
         into_c = [levels(part) for part in (before, after) if part.numel()]
-        into_h, totals, keep = levels(exposing), levels(d_gates), levels(saved.gates[:, at.keep])
+        into_h, totals, keep = levels(exposing), levels(d_gates), levels(gates[:, at.keep])
         sent, sent_h, sent_c = levels(d_below), levels(d_below[:, 0]), levels(d_below[:, 1])
         for n in reversed(range(self._first_level, len(schedule.sizes))):
             runs, width = schedule.rectangles[n]
@@ -128,27 +125,23 @@ class Cells:
                 part[n].mul_(dc[n])
             if n > 0:
                 d_children = sent_h[n].view(runs, width, -1)
-                torch.bmm(totals[n].view(runs, width, -1), saved.weights[:runs], out=d_children)
+                torch.bmm(totals[n].view(runs, width, -1), weights[:runs], out=d_children)
                 torch.mul(keep[n], dc[n], out=sent_c[n])
                 state_rows.index_copy_(0, sources[n].view(-1), sent[n].view(-1, size))
 
         d_inputs = take(d_gates.flatten(1), schedule.slots)
-        children = take(saved.below[:, 0].flatten(1), schedule.slots)
-        torch.bmm(d_inputs.mT, children, out=self._parameters.gradients[self._name])
-        return d_inputs, take(d_states, schedule.slots[:, :leaves])
+        d_weights = torch.bmm(d_inputs.mT, take(below[:, 0].flatten(1), schedule.slots))
+        if self._leaves is None:
+            return d_inputs, d_weights, None
+        return d_inputs, d_weights, take(d_states, schedule.slots[:, : self._leaves])
 
-    def _slopes(self, saved: _Saved) -> tuple[Tensor, Tensor]:
-        """Of c by each gate's input (of h, for the exposing gate), and of h by c, in all slots."""
-        at, gates = self._at, saved.gates
-        slopes, h_to_c = torch.empty_like(gates), torch.empty_like(saved.squashed)
-        _sigmoid_slope(saved.update, gates[:, at.admit], grad_input=slopes[:, at.admit])
-        _sigmoid_slope(saved.below[:, 1], gates[:, at.keep], grad_input=slopes[:, at.keep])
-        _sigmoid_slope(saved.squashed, gates[:, at.expose], grad_input=slopes[:, at.expose])
-        _tanh_slope(gates[:, at.admit], saved.update, grad_input=slopes[:, at.update])
-        _tanh_slope(gates[:, at.expose], saved.squashed, grad_input=h_to_c)
-        slopes[: self._idle(saved.schedule)].zero_()
-        return slopes, h_to_c
 
-    def _idle(self, schedule: Schedule) -> int:
-        """The leading slots, in which no cell runs."""
-        return 1 + sum(schedule.sizes[: self._first_level])
+class _ByHand(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, cells: Cells, *arguments: Any) -> Tensor:
+        context.cells = cells
+        return cells.forward(*arguments)
+
+    @staticmethod
+    def backward(context: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        return None, *context.cells.backward(d_outputs)

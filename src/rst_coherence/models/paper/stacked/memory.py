@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-import psutil
 import torch
 
+from rst_coherence.compute.limits import available_memory
 from rst_coherence.errors import UnavailableError
 from rst_coherence.models.paper.plan import Plan
 from rst_coherence.models.paper.stacked.schedule import Scheduler
@@ -17,8 +17,7 @@ Result = TypeVar("Result")
 
 _GPU_SHARE = 0.8  # the allocator loses some to fragments
 _HOST_SHARE = 0.25  # a host short of memory kills the process, so halving cannot help there
-_MOST_NUMBERS = 2**31 - 2**20  # keeps the flat buffer within 32-bit indices
-_COPIES = 5  # weights, gradients, two moments, and a step's sorted copy of the recurrent weights
+_COPIES = 6  # weights, gradients and two moments, and a step's reordered copies of the first two
 _STATES_PER_SLOT, _STATES_PER_ITEM = 26, 14  # vectors of size H, rounded up from a tree's cells
 _EXHAUSTED = ("out of memory", "can't allocate memory", "not enough memory", "ALLOC_FAILED")
 
@@ -27,7 +26,7 @@ def usable_bytes(device: torch.device) -> float:
     if device.type == "cuda":
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return _GPU_SHARE * (torch.cuda.mem_get_info(device)[0] + cached)
-    return _HOST_SHARE * psutil.virtual_memory().available  # Apple's GPUs share it
+    return _HOST_SHARE * available_memory()  # Apple's GPUs share it
 
 
 def bytes_per_seed(plan: Plan, schedulers: Mapping[str, Scheduler]) -> int:
@@ -41,8 +40,7 @@ def bytes_per_seed(plan: Plan, schedulers: Mapping[str, Scheduler]) -> int:
 
 
 def seeds_that_fit(plan: Plan, schedulers: Mapping[str, Scheduler], device: torch.device) -> int:
-    fitting = int(usable_bytes(device) // bytes_per_seed(plan, schedulers))
-    return max(1, min(fitting, _MOST_NUMBERS // plan.parameter_count))
+    return max(1, int(usable_bytes(device) // bytes_per_seed(plan, schedulers)))
 
 
 def in_stacks(

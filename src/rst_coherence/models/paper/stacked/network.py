@@ -1,19 +1,12 @@
-"""Any variant, composed from the stacked layers. It mirrors `CoherenceModel`."""
+"""Any variant, with a leading axis of runs on every layer. It mirrors `CoherenceModel`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import torch
 from torch import Tensor
 
-from rst_coherence.models.paper.plan import PARSEQ_LEVELS, Plan
-from rst_coherence.models.paper.stacked.cells import take
-from rst_coherence.models.paper.stacked.layers import (
-    Dense,
-    Linear,
-    Lstm,
-    TreeLstm,
-    with_zero_memory,
-)
+from rst_coherence.models.paper.plan import GATES, PARSEQ_LEVELS, Plan
+from rst_coherence.models.paper.stacked.cells import LSTM_GATES, TREE_GATES, Cells, take
 from rst_coherence.models.paper.stacked.parameters import Parameters
 from rst_coherence.models.paper.stacked.schedule import Schedule
 
@@ -30,76 +23,70 @@ def mask_sizes(plan: Plan) -> list[int]:
     return sizes
 
 
-def _word_vectors(schedule: Schedule, vectors: Tensor) -> Tensor:
-    return take(vectors, schedule.features[..., 0] % len(vectors))  # NONE is the last row
-
-
-class ParSeq:
-    def __init__(self, parameters: Parameters, plan: Plan) -> None:
-        self._directions = plan.architecture.directions
-        self._words, self._sentences, self._paragraphs = (
-            Lstm(parameters, f"parseq.{level}") for level in PARSEQ_LEVELS
-        )
-
-    def forward(self, schedules: Schedules, vectors: Tensor) -> Tensor:
-        """The document's vector (seeds x 1 x H)."""
-        words, sentences, paragraphs = (schedules[f"parseq.{level}"] for level in PARSEQ_LEVELS)
-        x = self._summed(self._words.forward(words, _word_vectors(words, vectors))[:, :, 0])
-        x = self._summed(self._sentences.forward(sentences, self._repeated(x))[:, :, 0])
-        return self._summed(self._paragraphs.forward(paragraphs, self._repeated(x))[:, :, 0])
-
-    def backward(self, dy: Tensor) -> None:
-        for lstm in (self._paragraphs, self._sentences):
-            dy = self._summed(lstm.backward(with_zero_memory(self._repeated(dy))))
-        self._words.store_gradients(with_zero_memory(self._repeated(dy)))  # vectors are frozen
-
-    def _repeated(self, by_seed: Tensor) -> Tensor:
-        return by_seed.repeat(self._directions, 1, 1)
-
-    def _summed(self, by_run: Tensor) -> Tensor:
-        return by_run.unflatten(0, (self._directions, -1)).sum(0)
-
-
 class Network:
     def __init__(self, plan: Plan, parameters: Parameters, vectors: Tensor) -> None:
-        flags, self._vectors, self._mask_sizes = plan.variant, vectors, mask_sizes(plan)
-        self._tree_size = 2 * plan.hidden if flags.tree else 0
-        self._edus = Lstm(parameters, "tree.edus") if flags.edus else None
-        self._tree = TreeLstm(parameters, plan) if flags.tree else None
-        self._parseq = ParSeq(parameters, plan) if flags.parseq else None
-        self._parseq_layer = Dense(parameters, "parseq_layer") if plan.has_parseq_layer else None
-        self._ensemble = Dense(parameters, "ensemble_layer") if plan.has_ensemble_layer else None
-        self._output = Linear(parameters, "output.weight", "output.bias")
+        self._plan, self._weights, self._vectors = plan, parameters.values, vectors
 
     def forward(self, schedules: Schedules, masks: Tensor) -> Tensor:
         """Seeds x 3. `masks` is each seed's scaled dropout masks, end to end."""
-        each_mask = masks[:, None].split(self._mask_sizes, 2) if self._mask_sizes else ()
-        parts, leaves = [], None
-        if self._edus:
-            edus = schedules["tree.edus"]
-            leaves = self._edus.forward(edus, _word_vectors(edus, self._vectors))
-        if self._tree:
-            parts.append(self._tree.forward(schedules["tree"], leaves))
-        if self._parseq:
-            text = self._parseq.forward(schedules, self._vectors)
-            if self._parseq_layer:
-                text = self._parseq_layer.forward(text, *each_mask[:2])
+        plan, sizes = self._plan, mask_sizes(self._plan)
+        each_mask = iter(masks[:, None].split(sizes, 2) if sizes else ())
+        parts = [self._tree(schedules)] if plan.variant.tree else []
+        if plan.variant.parseq:
+            text = self._parseq(schedules)
+            if plan.has_parseq_layer:
+                text = self._dense("parseq_layer", text, each_mask)
             parts.append(text)
         document = torch.cat(parts, 2)
-        if self._ensemble:
-            document = self._ensemble.forward(document, *each_mask[2:])
-        return self._output.forward(document)[:, 0]
+        if plan.has_ensemble_layer:
+            document = self._dense("ensemble_layer", document, each_mask)
+        return self._linear(document, "output.weight", self._weights["output.bias"])[:, 0]
 
-    def backward(self, d_outputs: Tensor) -> None:
-        d_document = self._output.backward(d_outputs[:, None])
-        if self._ensemble:
-            d_document = self._ensemble.backward(d_document)
-        if self._parseq:
-            d_text = d_document[..., self._tree_size :]
-            if self._parseq_layer:
-                d_text = self._parseq_layer.backward(d_text)
-            self._parseq.backward(d_text)
-        if self._tree:
-            d_leaves = self._tree.backward(d_document[..., : self._tree_size])
-            if self._edus:
-                self._edus.store_gradients(d_leaves)
+    def _tree(self, schedules: Schedules) -> Tensor:
+        """The root's children's hidden states (seeds x 1 x 2H)."""
+        plan, schedule = self._plan, schedules["tree"]
+        leaves = self._lstm("tree.edus", schedules) if plan.variant.edus else None
+        inputs = self._label_gates(schedule.features)
+        if plan.architecture.label_gates < GATES:  # the two forget gates share one
+            inputs = torch.cat([inputs, inputs[..., -plan.hidden :]], 2)
+        cells = Cells(schedule, TREE_GATES, first_level=0 if plan.has_leaf_cells else 1)
+        states = cells(inputs, self._weights["tree.from_children.weight"], leaves)
+        return states[:, :, 0].flatten(1)[:, None]
+
+    def _label_gates(self, labels: Tensor) -> Tensor:
+        """From seeds x nodes x labels per cell to seeds x nodes x (label gates x H)."""
+        plan, weights, (seeds, nodes, _) = self._plan, self._weights, labels.shape
+        if plan.label_count:
+            # A product, whose gradient sums in a fixed order, unlike a look-up's.
+            numbers = torch.arange(plan.label_count, device=labels.device)
+            one_hot = (labels.reshape(seeds, -1, 1) == numbers).float()
+            embedded = torch.bmm(one_hot, weights["tree.labels.weight"]).view(seeds, nodes, -1)
+            return self._linear(embedded, "tree.from_labels.weight", weights["tree.bias"])
+        if plan.has_gate_bias:
+            return weights["tree.bias"][:, None].expand(-1, nodes, -1)
+        return self._vectors.new_zeros(seeds, nodes, plan.architecture.label_gates * plan.hidden)
+
+    def _parseq(self, schedules: Schedules) -> Tensor:
+        """The document's vector (seeds x 1 x H). Each level sums its directions."""
+        directions, below = self._plan.architecture.directions, None
+        for level in PARSEQ_LEVELS:
+            by_run = self._lstm(f"parseq.{level}", schedules, below)[:, :, 0]
+            by_seed = by_run.unflatten(0, (directions, -1)).sum(0)
+            below = by_seed.repeat(directions, 1, 1)
+        return by_seed
+
+    def _lstm(self, name: str, schedules: Schedules, x: Tensor | None = None) -> Tensor:
+        """Each sequence's last (h, c), runs x sequences x 2 x H. Without `x` it reads words."""
+        schedule, weights = schedules[name], self._weights
+        if x is None:  # NONE is the last row
+            x = take(self._vectors, schedule.features[..., 0] % len(self._vectors))
+        bias = weights[f"{name}.bias_ih_l0"] + weights[f"{name}.bias_hh_l0"]
+        inputs = self._linear(x, f"{name}.weight_ih_l0", bias)
+        return Cells(schedule, LSTM_GATES, first_level=0)(inputs, weights[f"{name}.weight_hh_l0"])
+
+    def _dense(self, name: str, x: Tensor, masks: Iterator[Tensor]) -> Tensor:
+        y = self._linear(x * next(masks), f"{name}.weight", self._weights[f"{name}.bias"])
+        return y.relu() * next(masks)
+
+    def _linear(self, x: Tensor, weight: str, bias: Tensor) -> Tensor:
+        return torch.baddbmm(bias[:, None], x, self._weights[weight].mT)

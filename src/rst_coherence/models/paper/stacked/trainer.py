@@ -9,7 +9,7 @@ from rst_coherence.models.paper.plan import Plan
 from rst_coherence.models.paper.stacked.documents import Documents
 from rst_coherence.models.paper.stacked.draws import Step
 from rst_coherence.models.paper.stacked.network import Network
-from rst_coherence.models.paper.stacked.parameters import Adam, Parameters
+from rst_coherence.models.paper.stacked.parameters import Parameters
 
 
 class StackTrainer:
@@ -19,7 +19,8 @@ class StackTrainer:
         device, train = documents.device, plan.variant.train
         self.parameters = Parameters(plan, seeds, device)
         self._network = Network(plan, self.parameters, documents.vectors)
-        self._adam = Adam(self.parameters, train.learning_rate)
+        weights = self.parameters.values.values()
+        self._adam = torch.optim.Adam(weights, train.learning_rate, fused=True)
         self._documents, self._loss = documents, train.loss
         self._targets = torch.tensor(targets, dtype=torch.float32, device=device)
         self._mask_scale = 1 / (1 - plan.variant.model.dropout)
@@ -28,12 +29,10 @@ class StackTrainer:
     def step(self, step: Step) -> None:
         masks = step.kept.float() * self._mask_scale
         outputs = self._network.forward(self._documents.schedules(step.outlines), masks)
-        with torch.enable_grad():
-            outputs = outputs.detach().requires_grad_()
-            losses = torch_loss(self._loss, outputs, self._targets[step.documents])
-            (d_outputs,) = torch.autograd.grad(losses.sum(), outputs)
+        losses = torch_loss(self._loss, outputs, self._targets[step.documents])
         self._always_finite &= losses.isfinite()
-        self._network.backward(d_outputs)
+        self._adam.zero_grad()
+        losses.sum().backward()
         self._adam.step()
 
     def weights(self) -> list[Weights]:

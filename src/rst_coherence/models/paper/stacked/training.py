@@ -66,12 +66,13 @@ def _fit(plan: Plan, documents: Documents, targets: Floats, seeds: Sequence[int]
     return trainer.weights()
 
 
+@torch.no_grad()
 def _outputs(plan: Plan, documents: Documents, stack: Sequence[Weights]) -> list[Floats]:
     parameters = Parameters(plan, len(stack), documents.device)
     for position, weights in enumerate(stack):
         parameters.write(position, weights)
     network = Network(plan, parameters, documents.vectors)
-    keep_all = parameters.flat.new_ones(len(stack), sum(mask_sizes(plan)))
+    keep_all = documents.vectors.new_ones(len(stack), sum(mask_sizes(plan)))
     chosen = np.broadcast_to(np.arange(documents.count)[:, None], (documents.count, len(stack)))
     outputs = []
     for start in range(0, documents.count, STEPS_PER_BLOCK):
