@@ -283,3 +283,9 @@ def test_files_that_would_share_a_name_stop_no_other(tmp_path):
         CliRunner().invoke(app, arguments, catch_exceptions=False)
     (saved,) = (tmp_path / "out").iterdir()
     assert saved.name == "b.json" and json.loads(saved.read_text())["edus"]
+
+
+def test_feng_hirsts_printed_tree_is_pointed_to_its_saved_one(tmp_path):
+    (tmp_path / "a.tree").write_text("Done.\nParseTree('Joint[N][N]', ['one', 'two'])")
+    with pytest.raises(TreeError, match=r"not read\. Use the \.tree file that Feng-Hirst saves"):
+        read_tree(tmp_path / "a.tree")

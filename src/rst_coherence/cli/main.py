@@ -4,12 +4,13 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from rst_coherence.cli import check_model, evaluate, measure, running, score, study, texts
-from rst_coherence.cli.own_copy import workspaces_main
+from rst_coherence.cli.own_copy import switch_to_own_copy
 from rst_coherence.compute.exits import exit_cleanly
 from rst_coherence.compute.workers import collect_seldom
 from rst_coherence.version import __version__
@@ -58,8 +59,8 @@ for _command in (
 def main() -> None:
     collect_seldom()
     atexit.register(gc.freeze)  # the last sweep of PyTorch's objects would only delay the exit
-    if theirs := workspaces_main(sys.argv[1:]):
-        theirs()
+    if switch_to_own_copy(sys.argv[1:]):
+        import_module(__name__).main()
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

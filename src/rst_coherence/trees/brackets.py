@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rst_coherence.trees.lettering import sureness
-from rst_coherence.trees.tree import Nuclearity, Tree
+from rst_coherence.trees.nodes import Drawable, Nuclearity
 
 Span = tuple[int, int]
 
@@ -36,7 +36,7 @@ class Bracket:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Mark:
     """`open` and `close` bound a bracket, and `divide` parts its nuclei.
 
     `label` stands for a bracket that there is no room to draw.
@@ -53,16 +53,16 @@ class _Subtree:
     bracket: Bracket | None = None  # if it is a satellite
 
 
-def rows(tree: Tree) -> list[Row | int]:
+def marks_and_units(tree: Drawable) -> list[Mark | int]:
     """From top to bottom. A number is that unit's text."""
     count = len(tree.edus)
     spans = [(i, i + 1) for i in range(count)] + [(node.start, node.end) for node in tree.nodes]
     levels_within = _levels_within(tree)
-    result: list[Row | int] = []
-    pending: list[Row | _Subtree] = [_Subtree(len(spans) - 1, 0)]
+    result: list[Mark | int] = []
+    pending: list[Mark | _Subtree] = [_Subtree(len(spans) - 1, 0)]
     while pending:
         entry = pending.pop()
-        if isinstance(entry, Row):
+        if isinstance(entry, Mark):
             result.append(entry)
         elif entry.bracket:
             levels = 1 + levels_within[entry.index]
@@ -86,17 +86,17 @@ def rows(tree: Tree) -> list[Row | int]:
     return result
 
 
-def _enclose(bracket: Bracket, parts: list[int], level: int, levels: int) -> list[Row | _Subtree]:
+def _enclose(bracket: Bracket, parts: list[int], level: int, levels: int) -> list[Mark | _Subtree]:
     """`levels` is how many this bracket and those inside it would take."""
     if level >= _OUTER_LEVELS and level + levels > MAX_LEVELS:
-        return [Row("label", bracket), *(_Subtree(part, level) for part in parts)]
-    enclosed: list[Row | _Subtree] = [Row("open", bracket), _Subtree(parts[0], level + 1)]
+        return [Mark("label", bracket), *(_Subtree(part, level) for part in parts)]
+    enclosed: list[Mark | _Subtree] = [Mark("open", bracket), _Subtree(parts[0], level + 1)]
     for part in parts[1:]:
-        enclosed += [Row("divide", bracket), _Subtree(part, level + 1)]
-    return [*enclosed, Row("close", bracket)]
+        enclosed += [Mark("divide", bracket), _Subtree(part, level + 1)]
+    return [*enclosed, Mark("close", bracket)]
 
 
-def _continues_on_the_right(tree: Tree, index: int) -> bool:
+def _continues_on_the_right(tree: Drawable, index: int) -> bool:
     """Whether a multinuclear node's right child is more of the same list."""
     count = len(tree.edus)
     right = tree.children[index - count][1]
@@ -106,7 +106,7 @@ def _continues_on_the_right(tree: Tree, index: int) -> bool:
     return child.nuclearity == "NN" and child.relation == tree.nodes[index - count].relation
 
 
-def _nuclei(tree: Tree, index: int) -> list[int]:
+def _nuclei(tree: Drawable, index: int) -> list[int]:
     nuclei = []
     while _continues_on_the_right(tree, index):
         left, index = tree.children[index - len(tree.edus)]
@@ -114,7 +114,7 @@ def _nuclei(tree: Tree, index: int) -> list[int]:
     return [*nuclei, *tree.children[index - len(tree.edus)]]
 
 
-def _levels_within(tree: Tree) -> list[int]:
+def _levels_within(tree: Drawable) -> list[int]:
     """How deeply brackets nest in each subtree."""
     levels = [0] * len(tree.edus)
     for node, (left, right) in zip(tree.nodes, tree.children, strict=True):

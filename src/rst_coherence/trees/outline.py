@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
-from rst_coherence.trees.brackets import Bracket, Row, rows
+from rst_coherence.trees.brackets import Bracket, Mark, marks_and_units
 from rst_coherence.trees.lettering import shown
-from rst_coherence.trees.tree import Tree
+from rst_coherence.trees.nodes import Drawable
 
 # A page includes each of these once: the first in a <style> element, the second in its body.
 TREE_CSS = Path(__file__).with_name("outline.css").read_text("utf-8")
@@ -21,24 +21,26 @@ TREE_KEY = (
 )
 
 
-def tree_html(tree: Tree, anchor: str = "", marks: Mapping[int, str] | None = None) -> str:
+def tree_html(tree: Drawable, anchor: str = "", marks: Mapping[int, str] | None = None) -> str:
     """A fragment for a page with TREE_CSS. Given an anchor, unit i has the id f"{anchor}-{i}".
 
     `marks` names the units to highlight, each with a word to put after it.
     """
     pieces = ['<div class="rst-tree">']
     lone_satellite = None  # one unit has nothing to fold, so it carries its own label
-    for row in rows(tree):
-        if isinstance(row, int):
-            pieces.append(_unit(tree, row, anchor, lone_satellite, (marks or {}).get(row)))
-        elif row.bracket.is_one_unit:
-            lone_satellite = row.bracket if row.kind == "open" else None
+    for item in marks_and_units(tree):
+        if isinstance(item, int):
+            pieces.append(_unit(tree, item, anchor, lone_satellite, (marks or {}).get(item)))
+        elif item.bracket.is_one_unit:
+            lone_satellite = item.bracket if item.kind == "open" else None
         else:
-            pieces.append(_bracket_markup(row))
+            pieces.append(_bracket_markup(item))
     return "".join(pieces) + "</div>"
 
 
-def _unit(tree: Tree, index: int, anchor: str, bracket: Bracket | None, mark: str | None) -> str:
+def _unit(
+    tree: Drawable, index: int, anchor: str, bracket: Bracket | None, mark: str | None
+) -> str:
     attributes = f' id="{escape(anchor)}-{index}"' if anchor else ""
     label = ""
     if bracket:
@@ -54,9 +56,9 @@ def _label(bracket: Bracket) -> str:
     return f"{bracket.relation} <i>{bracket.detail}</i>"
 
 
-def _bracket_markup(row: Row) -> str:
-    style, label = row.bracket.nuclearity.lower(), _label(row.bracket)
-    match row.kind:
+def _bracket_markup(item: Mark) -> str:
+    style, label = item.bracket.nuclearity.lower(), _label(item.bracket)
+    match item.kind:
         case "open":
             return f'<details open class="{style}"><summary>{label}</summary>'
         case "divide":
@@ -67,12 +69,12 @@ def _bracket_markup(row: Row) -> str:
             return f'<div class="{style}">{label}</div>'
 
 
-def notebook_html(tree: Tree) -> str:
+def notebook_html(tree: Drawable) -> str:
     """A fragment that carries its own style and key."""
     return f"<style>{TREE_CSS}</style>{TREE_KEY}{tree_html(tree)}"
 
 
-def write_html(tree: Tree) -> str:
+def write_html(tree: Drawable) -> str:
     """A whole page."""
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'

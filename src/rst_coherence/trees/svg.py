@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rst_coherence.trees.brackets import Bracket, Row, rows
+from rst_coherence.trees.brackets import Bracket, Mark, marks_and_units
 from rst_coherence.trees.lettering import width_in_ems, wrap_to_width
 from rst_coherence.trees.tree import Nuclearity, Tree
 
@@ -77,27 +77,27 @@ class _Page:
         )
         self.y += 2
 
-    def draw(self, row: Row) -> None:
-        match row.kind:
+    def draw(self, item: Mark) -> None:
+        match item.kind:
             case "open":
                 self.open_bracket()
-                self.label(row.bracket)
+                self.label(item.bracket)
             case "divide":
                 self.divide()
             case "close":
-                self.close_bracket(row.bracket.nuclearity)
+                self.close_bracket(item.bracket.nuclearity)
             case "label":
-                self.label(row.bracket, _ARROWS[row.bracket.nuclearity])
+                self.label(item.bracket, _ARROWS[item.bracket.nuclearity])
 
 
 def write_svg(tree: Tree) -> str:
     """Self-contained and free of ids, so that a page may hold many."""
     page = _Page()
-    for row in rows(tree):
-        if isinstance(row, int):
-            page.write(str(row + 1), _FAINT, tree.edus[row].text, _TEXT_SIZE, _INK)
+    for item in marks_and_units(tree):
+        if isinstance(item, int):
+            page.write(str(item + 1), _FAINT, tree.edus[item].text, _TEXT_SIZE, _INK)
         else:
-            page.draw(row)
+            page.draw(item)
     page.y += 2 * _MARGIN
     for nuclearity, meaning in _KEY.items():
         page.open_bracket()

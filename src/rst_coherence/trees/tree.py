@@ -1,13 +1,12 @@
 """A binary RST tree, held flat so that no operation recurses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import Literal
 
 from rst_coherence.errors import InputError
-
-Nuclearity = Literal["NS", "SN", "NN"]
+from rst_coherence.trees.nodes import Edu, Node
+from rst_coherence.trees.nodes import Nuclearity as Nuclearity
 
 # CODRA's classes. Models index this tuple, so its order is part of the stored formats.
 RELATIONS = (
@@ -38,30 +37,6 @@ class TreeError(InputError):
 
 class UnknownFormatError(TreeError):
     """A file in none of the formats that are read."""
-
-
-@dataclass(frozen=True, slots=True)
-class Edu:
-    """An elementary discourse unit, with its character offsets in the text where known."""
-
-    text: str
-    start: int | None = None
-    end: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    """A relation that joins `edus[start:split]` and `edus[split:end]`."""
-
-    start: int
-    split: int
-    end: int
-    nuclearity: Nuclearity
-    relation: str
-    # The finer name that a file gave the relation, such as GUM's "causal-result".
-    source_relation: str | None = field(default=None, compare=False)
-    # How likely the built-in parser thinks it that the span, nuclearity and relation are all right.
-    probability: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
