@@ -8,7 +8,7 @@ from pipeline.work import Work
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document_table import read_documents
 from rst_coherence.errors import InputError
-from rst_coherence.features.encodings.encoder import Encoder, Units, describe_encoder
+from rst_coherence.features.encodings.encoder import Encoder, Units, as_used, describe_encoder
 from rst_coherence.features.encodings.table import ENCODINGS, Encoding
 from rst_coherence.models import family
 from rst_coherence.settings.schema import Settings
@@ -18,7 +18,7 @@ from rst_coherence.storage.code import code_fingerprint
 
 class EncodeStage:
     def __init__(self, settings: Settings, paths: Paths) -> None:
-        self._settings, self._paths = settings, paths
+        self._paths = paths
         self._cache, self._encoded_anew = Cache(paths.cache("encodings")), 0
         with suppress(InputError):  # after `dvc pull` there is an output, but no cache
             for row in ENCODINGS.read_rows(paths.encodings):
@@ -28,13 +28,14 @@ class EncodeStage:
         if self._is_needed:
             self._documents = [Units.of(document) for document in read_documents(paths.trees)]
             self._device = resolve_device(settings.device)
-            self._about = describe_encoder(settings.encoder) | {"device": self._device}
+            self._encoder = as_used(settings.encoder, self._device)
+            self._about = describe_encoder(self._encoder) | {"device": self._device}
             self._identity = fingerprint(self._about, code_fingerprint(Encoder.__module__))
 
     def documents_to_encode(self) -> Work | None:
         if not self._is_needed:
             return None
-        job = Encoder(self._settings.encoder, self._about["revision"], self._device)
+        job = Encoder(self._encoder, self._about["revision"], self._device)
         todo, done = self._cache.missing(self._documents, self._key)
         self._encoded_anew = len(todo)
         return Work("documents", job, todo, self._keep, done, chunk_size=4, device=self._device)

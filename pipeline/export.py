@@ -98,6 +98,7 @@ def _manifest(
     kind = family.family_of(variant)
     encoder = ENCODINGS.about(paths.encodings) if kind.needs == family.ENCODINGS else {}
     vectors = VECTORS.about(paths.word_vectors) if kind.needs == family.WORD_VECTORS else {}
+    precision = encoder.get("precision", settings.encoder.precision)  # the one that was used
     return Manifest(
         name=variant.name,
         variant=variant,
@@ -112,7 +113,7 @@ def _manifest(
         parser_identity=PARSES.about(paths.parses)["parser"],
         vectors=settings.vectors,
         vectors_fingerprint=vectors.get("fingerprint"),
-        encoder=settings.encoder,
+        encoder=settings.encoder.model_copy(update={"precision": precision}),
         encoder_revision=encoder.get("revision"),
         encoder_fingerprint=encoder.get("fingerprint"),
         outside_files={str(f): file_sha256(paths.root / f) for f in kind.outside_files(variant)},

@@ -1,5 +1,7 @@
 """The networks that are run directly, against `transformers` and plain products."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +9,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from rst_coherence import RstCoherenceError
+from rst_coherence.compute import devices
 from rst_coherence.compute.devices import resolve_device
-from rst_coherence.features import linear
+from rst_coherence.features import frozen, linear
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
-from rst_coherence.features.encodings.encoder import Encoder, Units
+from rst_coherence.features.encodings.encoder import Encoder, Units, as_used, check_encoder
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.frozen import FrozenEncoder
 from rst_coherence.features.language_model import LanguageModel
@@ -90,14 +93,69 @@ def test_a_model_that_cannot_be_fetched_is_named_with_a_remedy(monkeypatch):
         encoder_folder("nobody/nothing")
 
 
-def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
-    assert resolve_device("auto") == "mps"
-    with pytest.raises(RstCoherenceError, match="finds no CUDA device"):
-        resolve_device("cuda")
+def test_an_unknown_device_is_a_clear_error():
     with pytest.raises(RstCoherenceError, match="is one of"):
         resolve_device("gpu")
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine whose GPU cannot be used")
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        ("Tesla V100, 580.65.06, 7.0", "cu126"),
+        ("NVIDIA A100, 550.54.15, 8.0", "cu126"),
+        ("NVIDIA A100, 580.65.06, 8.0", "cu130"),
+        ("Field compute_cap is not a valid field to query.", "driver of version 525"),
+    ],
+)
+def test_an_unusable_gpu_is_told_which_build_to_install(
+    tmp_path, monkeypatch, capsys, answer, advice
+):
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho '{answer}'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("kernel_fault", "_best_device"):  # without their memory of earlier answers
+        monkeypatch.setattr(devices, name, getattr(devices, name).__wrapped__)
+    with pytest.raises(RstCoherenceError, match=advice):
+        resolve_device("cuda")
+    assert resolve_device("auto") != "cuda" and advice in capsys.readouterr().err
+
+
+def test_a_published_model_that_lacks_a_file_is_no_network_fault(tmp_path, monkeypatch):
+    (tmp_path / "config.json").touch()
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: tmp_path)
+    with pytest.raises(RstCoherenceError, match=r"has no model\.safetensors and tokenizer\.json"):
+        encoder_folder("somebody/old")
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"model_type": "distilbert", "dim": 24, "n_heads": 2, "n_layers": 1}, "do not fit"),
+        ({"num_hidden_layers": 3}, "do not fit"),
+        ({"intermediate_size": 40}, "do not fit"),
+        ({"model_type": "bart", "is_encoder_decoder": True}, "not a BERT-style"),
+    ],
+)
+def test_an_encoder_never_gets_random_weights(tmp_path, change, fault):
+    settings, config = EncoderSettings(name=str(tiny_encoder(tmp_path))), tmp_path / "config.json"
+    check_encoder(settings)
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    with pytest.raises(RstCoherenceError, match=fault):
+        check_encoder(settings)
+
+
+def test_encodings_are_known_by_the_precision_that_is_used(tmp_path, monkeypatch):
+    asked = EncoderSettings(name=str(tiny_encoder(tmp_path)), precision="bfloat16")
+    monkeypatch.setattr(frozen, "has_bfloat16", lambda: True)
+    assert [as_used(asked, device).precision for device in ("cpu", "cuda")] == [
+        "bfloat16",
+        "float32",
+    ]
+    monkeypatch.setattr(frozen, "has_bfloat16", lambda: False)
+    assert as_used(asked, "cpu").precision == "float32"
+    with pytest.raises(RstCoherenceError, match="worker's processor has no bfloat16"):
+        Encoder(asked, None)([])
 
 
 @pytest.mark.parametrize("is_native", [False, True])

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rst_coherence.compute.devices import kernel_fault
 from rst_coherence.errors import InputError
 from rst_coherence.storage.cache import CACHE_FOLDER
 from rst_coherence.storage.template import workspace_root
@@ -73,6 +74,7 @@ def doctor() -> None:
     _guard_inputs(root := require_workspace())
     with chdir(root):
         faults = unmet_requirements(load_settings(), fetch_glove=False)
+    faults["PyTorch"] = kernel_fault("cpu")  # a GPU's was run in choosing it
     for name, fault in faults.items():
         print(f"MISSING  {name}: {fault}" if fault else f"ok       {name}")
     raise typer.Exit(any(faults.values()))

@@ -3,11 +3,14 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
+from rst_coherence.errors import SettingsError
 from rst_coherence.features.bert import Bert, is_plain_bert
+from rst_coherence.features.linear import has_bfloat16, has_int8
 from rst_coherence.features.windows import overlapping
 
 Sequences = Sequence[Sequence[int]]
@@ -25,11 +28,14 @@ class FrozenEncoder:
         device: str = "cpu",
     ) -> None:
         config = json.loads((folder / "config.json").read_bytes())
-        self._run = (
-            Bert(folder, config, layers, precision, device)
-            if is_plain_bert(config)
-            else _other(folder, layers, device)
-        )
+        self._run: Callable[[Sequences], list[Tensor]]
+        try:
+            if is_plain_bert(config):
+                self._run = Bert(folder, config, layers, precision, device)
+            else:
+                self._run = _other(folder, layers, device)
+        except KeyError as error:
+            raise _misfit(folder, f"{error} is missing") from None
 
     def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
         """For each sequence alone, its embeddings and each layer's states (pieces x size)."""
@@ -48,14 +54,45 @@ def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
     )
 
 
-def _other(folder: Path, layers: int | None, device: str) -> Callable[[Sequences], list[Tensor]]:
-    from transformers import AutoModel
+def used_precision(folder: Path, precision: str, device: str) -> str:
+    """What asking for `precision` gives with this model, on this machine."""
+    has_hardware = {"int8": has_int8(), "bfloat16": has_bfloat16()}.get(precision)
+    is_ours = is_plain_bert(json.loads((folder / "config.json").read_bytes()))
+    return precision if has_hardware and is_ours and device == "cpu" else "float32"
+
+
+def checked_model(folder: Path) -> Any:
+    """As `transformers` loads it, which would make up any weights that do not fit."""
+    from transformers import AutoConfig, AutoModel
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
-    model.to(device)
+    try:
+        if AutoConfig.from_pretrained(folder).is_encoder_decoder:
+            raise ValueError("it has a decoder too")
+        model, loading = AutoModel.from_pretrained(
+            folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True
+        )
+        model.eval().requires_grad_(False)(torch.zeros(1, 4, dtype=torch.long))
+    except Exception as error:  # each architecture has errors of its own
+        cause = str(error).strip().partition("\n")[0]
+        raise SettingsError(f"{folder} is not a BERT-style encoder ({cause}).") from None
+    made_up = [*loading["missing_keys"], *(name for name, *_ in loading["mismatched_keys"])]
+    if made_up := sorted(name for name in made_up if "pooler" not in name):  # which is not used
+        raise _misfit(folder, f"{len(made_up)} are missing or misshapen, such as {made_up[0]}")
+    return model
+
+
+def _misfit(folder: Path, cause: str) -> SettingsError:
+    return SettingsError(
+        f"The weights in {folder} do not fit its config.json ({cause}). Save the model again, or "
+        "choose another."
+    )
+
+
+def _other(folder: Path, layers: int | None, device: str) -> Callable[[Sequences], list[Tensor]]:
+    model = checked_model(folder).to(device)
 
     def run(sequences: Sequences) -> list[Tensor]:
         outputs = [

@@ -2,6 +2,8 @@
 
 import json
 import os
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,23 +40,25 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
     tidy_proxy_settings()
     from huggingface_hub import snapshot_download
 
-    cause = "it has no model.safetensors or tokenizer.json"
-    for offline in (True, False):
-        try:
-            folder = Path(
-                snapshot_download(
-                    name,
-                    revision=revision,
-                    allow_patterns=list(ENCODER_FILES),
-                    local_files_only=offline,
-                )
-            )
-        except Exception as error:  # the hub client's errors share no narrower base
-            cause = str(error).strip().partition("\n")[0]
-            continue
-        if not _missing_files(folder):
+    fetch = partial(snapshot_download, name, revision=revision, allow_patterns=list(ENCODER_FILES))
+    with suppress(Exception):  # the hub client's errors share no narrower base
+        if not _missing_files(folder := Path(fetch(local_files_only=True))):
             return folder
-    raise UnavailableError(
+    try:
+        folder = Path(fetch())
+    except Exception as error:
+        raise _not_downloaded(name, revision, error) from None
+    if missing := _missing_files(folder):
+        raise UnavailableError(
+            f"The model {name} on huggingface.co has no {missing}. Load it and its tokenizer with "
+            "transformers, save both with save_pretrained, and name that folder."
+        )
+    return folder
+
+
+def _not_downloaded(name: str, revision: str | None, error: Exception) -> UnavailableError:
+    cause = str(error).strip().partition("\n")[0]
+    return UnavailableError(
         f"The model {name} is not on this machine and could not be downloaded from "
         f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once. "
         f"For a machine that is offline, run `hf download {name} {' '.join(ENCODER_FILES)} "

@@ -32,6 +32,11 @@ def open_inputs(manifest: Manifest, folder: Path, device: str) -> Source:
         return _word_vectors(manifest, folder)
     if family.needs == ENCODINGS:
         return _encodings(manifest, folder, device)
+    if family.needs:
+        raise InputError(
+            f"{folder} reads {family.needs.path}, which cannot be made for new texts. Say how in "
+            "rst_coherence/scoring/inputs.py, or export another variant."
+        )
     return lambda documents: None
 
 

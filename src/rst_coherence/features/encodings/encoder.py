@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from rst_coherence.corpus.document import Document
-from rst_coherence.errors import SettingsError
+from rst_coherence.errors import SettingsError, UnavailableError
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.encodings.table import Encoding
 from rst_coherence.features.pretrained import (
     ENCODER_FILES,
+    REVISIONS,
     encoder_folder,
     load_tokenizer,
     max_pieces,
@@ -40,7 +41,15 @@ class Units:
         return cls(document.text, sentences, tuple(edu.start or 0 for edu in document.tree.edus))
 
 
-def check_encoder(settings: EncoderSettings, revision: str | None = None) -> Path:
+def check_encoder(settings: EncoderSettings) -> None:
+    folder = _usable_folder(settings, None)
+    if settings.name not in REVISIONS:  # those are known to load, and loading takes seconds
+        from rst_coherence.features.frozen import checked_model
+
+        checked_model(folder)
+
+
+def _usable_folder(settings: EncoderSettings, revision: str | None) -> Path:
     folder = encoder_folder(settings.name, revision or settings.revision)
     try:
         is_usable = len(load_tokenizer(folder).encode("").ids) == 2
@@ -50,6 +59,17 @@ def check_encoder(settings: EncoderSettings, revision: str | None = None) -> Pat
     if not is_usable:
         raise SettingsError(f"encoder.name: {settings.name} is not a BERT-style encoder.")
     return folder
+
+
+def as_used(settings: EncoderSettings, device: str) -> EncoderSettings:
+    """With the precision that it will really have on this machine."""
+    if settings.precision == "float32":
+        return settings
+    from rst_coherence.features.frozen import used_precision
+
+    folder = encoder_folder(settings.name, settings.revision)
+    precision = used_precision(folder, settings.precision, device)
+    return settings.model_copy(update={"precision": precision})
 
 
 def describe_encoder(settings: EncoderSettings) -> dict[str, Any]:
@@ -70,6 +90,11 @@ class Encoder:
     device: str = "cpu"
 
     def __call__(self, batch: Sequence[Units]) -> list[bytes]:
+        if as_used(self.settings, self.device) != self.settings:
+            raise UnavailableError(
+                f"A worker's processor has no {self.settings.precision}, and this machine's has. "
+                "Set encoder.precision to float32."
+            )
         return [self.encode(units).to_bytes() for units in batch]
 
     def encode(self, units: Units) -> Encoding:
@@ -107,7 +132,7 @@ class Encoder:
     def _loaded(self) -> tuple[Any, Any, tuple[int, int], int]:
         from rst_coherence.features.frozen import FrozenEncoder
 
-        folder = check_encoder(self.settings, self.revision)
+        folder = _usable_folder(self.settings, self.revision)
         tokenizer = load_tokenizer(folder)
         model = FrozenEncoder(folder, self.settings.layers, self.settings.precision, self.device)
         return tokenizer, model, tuple(tokenizer.encode("").ids), max_pieces(folder)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from rst_coherence.features.pretrained import ROBERTA, encoder_folder, local_files
+from rst_coherence.features.encodings.settings import EncoderSettings
+from rst_coherence.features.pretrained import ROBERTA, local_files
 from rst_coherence.models.family import Family, Question
 from rst_coherence.models.questions import differences
 from rst_coherence.models.settings import Variant
@@ -29,9 +30,11 @@ class TunedFamily(Family):
             raise ValueError("right_branching needs tree: true, and has no nuclearity")
 
     def check(self, variant: Variant, root: Path) -> None:
+        from rst_coherence.features.encodings.encoder import check_encoder
+
         super().check(variant, root)
         start = str(variant.options["start"])
-        encoder_folder(ROBERTA if start == GENERAL else start)
+        check_encoder(EncoderSettings(name=ROBERTA if start == GENERAL else start))
 
     def outside_files(self, variant: Variant) -> list[Path]:
         start = str(variant.options["start"])

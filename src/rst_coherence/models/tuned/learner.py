@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document import Document
 from rst_coherence.features.adapted import AdaptedEncoder
+from rst_coherence.features.windows import even_parts
 from rst_coherence.models.learner import Learner, MismatchError, Predicted, Rows, Training, Weights
 from rst_coherence.models.paper.examples import Shape, make_example
 from rst_coherence.models.paper.plan import Plan
@@ -48,11 +49,8 @@ class TunedLearner(Learner):
 
     def fit(self, training: Training, seed: int) -> Fitted:
         torch.manual_seed(seed)
-        rng, model, ratings = (
-            np.random.default_rng(seed),
-            self._new_model(),
-            describe_ratings(training),
-        )
+        rng, model = np.random.default_rng(seed), self._new_model()
+        ratings = describe_ratings(training)
         mean, spread = ratings["rating_moments"]
         learning, choosing = _split(training, rng)
         with torch.no_grad():
@@ -65,11 +63,11 @@ class TunedLearner(Learner):
         parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW(parameters, self._options.learning_rate, weight_decay=0.05)
         warm_up = torch.optim.lr_scheduler.LinearLR(optimiser, 0.1, total_iters=_WARM_UP_STEPS)
-        trials = []
+        least_loss, best_epoch = np.inf, 0
         for epoch in range(self._options.max_epochs):
             model.train()
             order = rng.permutation(len(learning.rows))
-            for batch in np.array_split(order, -(len(order) // -_DOCUMENTS_PER_STEP)):
+            for batch in even_parts(order.tolist(), _DOCUMENTS_PER_STEP):
                 optimiser.zero_grad()
                 for at in batch:
                     error = (
@@ -81,14 +79,15 @@ class TunedLearner(Learner):
                 warm_up.step()
             held_out = self._scores(Fitted(model, ratings), choosing.rows)
             loss = np.nan_to_num(((held_out - choosing.scores) ** 2).mean(), nan=np.inf)
-            trials.append((loss, epoch, copy.deepcopy(model.state_dict()), held_out))
-            trials = [min(trials, key=lambda trial: trial[:2])]
-            if epoch - trials[0][1] >= self._options.patience:
+            if epoch == 0 or loss < least_loss:
+                least_loss, best_epoch, best_scores = loss, epoch, held_out
+                best_weights = copy.deepcopy(model.state_dict())
+            if epoch - best_epoch >= self._options.patience:
                 break
-        model.load_state_dict(trials[0][2])
+        model.load_state_dict(best_weights)
         # Predictions shrink toward the mean, so the classes are cut where they are as common.
         shares = [np.mean(training.labels <= label) for label in (1, 2)]
-        return Fitted(model, ratings | {"class_cuts": np.quantile(trials[0][3], shares)})
+        return Fitted(model, ratings | {"class_cuts": np.quantile(best_scores, shares)})
 
     def predict(self, fitted: Fitted, rows: Rows) -> Predicted:
         return from_scores(self._scores(fitted, rows), fitted.ratings)
