@@ -117,7 +117,7 @@ stages:
       - data/vectors/extended.parquet:
           persist: true
 
-  # Notes for each row the hash of the one of these that it reads.
+  # Notes for each variant the hash of the one of these that it reads.
   inputs:
     cmd: python -m pipeline inputs
     deps:
@@ -144,7 +144,7 @@ stages:
         - device
         - evaluation
         - code.json:
-            - rows.${key}
+            - variants.${key}
         - results/stages/inputs.json:
             - ${key}
       outs:

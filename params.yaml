@@ -144,7 +144,7 @@ evaluation: test
 #   column: the corpus's column of another system's scores
 #   learner: your own "module:Class", with any options: {...}
 # Flags: tree (T), nuclearity (NS), relations (R), edus (E) and parseq.
-# A row may override any train setting (null keeps it), and max_seeds caps its runs.
+# A variant may override any train setting (null keeps it), and max_seeds caps its runs.
 variants:
   rst_t: {family: paper, tree: true, learning_rate: null}
   rst_t_ns: {family: paper, tree: true, nuclearity: true, learning_rate: null}

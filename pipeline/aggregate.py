@@ -7,7 +7,7 @@ from rst_coherence.corpus.table import CORPUS, CorpusAbout
 from rst_coherence.evaluation.answers import MAJORITY, majority_runs, read_runs
 from rst_coherence.evaluation.for_dvc import class_plot, details, mean_plot, metrics
 from rst_coherence.evaluation.metrics import leading_metric
-from rst_coherence.evaluation.protocol import evaluated_rows, make_folds, sources
+from rst_coherence.evaluation.protocol import evaluated_indices, make_folds, sources
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.results import Inputs
 from rst_coherence.evaluation.study import summarise
@@ -26,7 +26,7 @@ def aggregate(settings: Settings, paths: Paths) -> dict[str, Any]:
     corpus = CorpusAbout.model_validate(CORPUS.about(paths.corpus))
     ratings = Ratings.read(paths.trees).on_scale_of(corpus)
     folds = make_folds(ratings, settings.evaluation, settings.train.domains == "separate")
-    evaluated, runs = ratings[evaluated_rows(folds)], {MAJORITY: majority_runs(ratings, folds)}
+    evaluated, runs = ratings[evaluated_indices(folds)], {MAJORITY: majority_runs(ratings, folds)}
     for name in settings.variants:
         runs[name] = read_runs(paths.predictions(name), evaluated, sources(folds), paths.columns)
     inputs = Inputs(

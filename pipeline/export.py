@@ -70,7 +70,7 @@ class ExportStage:
             )
         probabilities, labels = np.mean(trials, 0, dtype=float), self._held_out_labels
         temperature = fit_temperature(probabilities, labels)
-        manifest = _manifest(settings, paths, variant, temperature, len(self._final.rows))
+        manifest = _manifest(settings, paths, variant, temperature, len(self._final.indices))
         write_bundle(paths.model, manifest, members)
         for name, source in backend_of(settings.parser).export_files(settings.parser).items():
             shutil.copyfile(source, paths.model / name)

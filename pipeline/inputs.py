@@ -1,4 +1,4 @@
-"""Writes results/stages/inputs.json: for each row, a hash of the one input that its family reads.
+"""Writes results/stages/inputs.json: for each variant, a hash of the input that it reads.
 
 A train stage depends on its own entry, and so not on the inputs of other families.
 """
@@ -12,8 +12,8 @@ from rst_coherence.storage.files import file_sha256, write_json
 
 
 def inputs(settings: Settings, paths: Paths) -> None:
-    checksum, rows = cache(file_sha256), {}
+    checksum, hashes = cache(file_sha256), {}
     for name in settings.variants:
         needs = family_of(settings.variant(name)).needs
-        rows[name] = checksum(paths.root / needs.path)[:16] if needs else "none"
-    write_json(paths.stage_metrics("inputs"), rows)
+        hashes[name] = checksum(paths.root / needs.path)[:16] if needs else "none"
+    write_json(paths.stage_metrics("inputs"), hashes)

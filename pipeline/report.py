@@ -6,10 +6,10 @@ from pipeline.paths import Paths
 from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.probes import make_changes, run_probes
-from rst_coherence.evaluation.protocol import evaluated_rows, make_folds
+from rst_coherence.evaluation.protocol import evaluated_indices, make_folds
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.results import read_study
-from rst_coherence.models.learner import Rows
+from rst_coherence.models.learner import Indices
 from rst_coherence.parsers.table import PARSES
 from rst_coherence.report import corpus, published
 from rst_coherence.report.figures import draw_figures
@@ -31,7 +31,7 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
     tables = [corpus.parse_table(parses, is_gcdc), corpus.failure_table(parses), survey.table()]
     if settings.report.probes:
         title = study.variants[settings.export.variant].title
-        tables.append(_probed(settings, paths, evaluated_rows(folds), title))
+        tables.append(_probed(settings, paths, evaluated_indices(folds), title))
     predictions = {
         model.title: paths.predictions(name)
         for name, model in best_first(study, METRICS[study.lead])
@@ -57,7 +57,7 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
     return {}
 
 
-def _probed(settings: Settings, paths: Paths, indices: Rows, title: str) -> Table:
+def _probed(settings: Settings, paths: Paths, indices: Indices, title: str) -> Table:
     """The exported model, on the evaluated texts."""
     from rst_coherence.scoring.scorer import open_rater, plain_scores
 

@@ -15,7 +15,7 @@ from pipeline.work import Work
 from rst_coherence.errors import InputError, SettingsError
 from rst_coherence.evaluation.answers import own_source
 from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
-from rst_coherence.evaluation.protocol import Fold, evaluated_rows, make_folds, sources
+from rst_coherence.evaluation.protocol import Fold, evaluated_indices, make_folds, sources
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.runs import RUN_COLUMNS, SeedJob, Task, read_run, write_run
 from rst_coherence.settings.schema import Settings
@@ -33,7 +33,7 @@ class TrainStage:
         self._variant, self._evaluation = variant, settings.evaluation
         self._tasks, self._runs = _tasks(ratings, folds), VariantRuns(variant, paths)
         self._identity, self._seeds = self._runs.identity(*self._tasks), range(variant.train.seeds)
-        self._evaluated, self._trained_on = ratings[evaluated_rows(folds)], sources(folds)
+        self._evaluated, self._trained_on = ratings[evaluated_indices(folds)], sources(folds)
         self._output = paths.predictions(name)
         size = len(self._trained_on) * len(self._evaluated)
         with suppress(InputError):  # after `dvc pull` there is an output, but no cache
@@ -75,12 +75,13 @@ class TrainStage:
 
 
 def _tasks(ratings: Ratings, folds: Sequence[Fold]) -> list[Task]:
-    rows, trained_on = evaluated_rows(folds), sources(folds)
+    indices, trained_on = evaluated_indices(folds), sources(folds)
     return [
         Task(
             ratings.training(fold.train, fold.dev),
             fold.evaluate,
-            trained_on.index(fold.trained_on) * len(rows) + np.searchsorted(rows, fold.evaluate),
+            trained_on.index(fold.trained_on) * len(indices)
+            + np.searchsorted(indices, fold.evaluate),
         )
         for fold in folds
     ]

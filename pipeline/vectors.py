@@ -1,4 +1,4 @@
-"""Reads data/trees.parquet; writes data/vectors/paper.parquet, empty if no row reads it."""
+"""Reads data/trees.parquet; writes data/vectors/paper.parquet, empty if no variant reads it."""
 
 from collections import Counter
 from typing import Any

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pipeline.aggregate import aggregate
 from pipeline.report import report
 from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
-from rst_coherence.evaluation.protocol import evaluated_rows, make_folds, sources
+from rst_coherence.evaluation.protocol import evaluated_indices, make_folds, sources
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.trees.dis import write_dis
 from tests.samples import make_settings, only, prepare, prose, sentence_chain, write_csv
@@ -37,7 +37,7 @@ def write_study(paths, assignments, accuracies):
     settings = make_settings(*assignments, *only(*accuracies), *seeds, "statistics.resamples=400")
     ratings = Ratings.read(paths.trees)
     folds, rng = make_folds(ratings, settings.evaluation), np.random.default_rng(0)
-    evaluated = ratings[evaluated_rows(folds)]
+    evaluated = ratings[evaluated_indices(folds)]
     for name, percents in accuracies.items():
         runs = (
             one_run(evaluated, percent, seed, source, rng)

@@ -29,7 +29,9 @@ def root(tmp_path, monkeypatch):
 def keys(root):
     """Each stage's hash, and the code in the keys of the parses and of each row's seeds."""
     content = Dependencies(SETTINGS, root).content
-    found = content["stages"] | {f"train@{name}": entry for name, entry in content["rows"].items()}
+    found = content["stages"] | {
+        f"train@{name}": entry for name, entry in content["variants"].items()
+    }
     for name in SETTINGS.variants:
         found[f"seeds of {name}"] = code_fingerprint(*run_modules(SETTINGS.variant(name)))
     return found | {"parses": code_fingerprint("rst_coherence.parsers.codra.backend")}

@@ -45,8 +45,8 @@ def paper_learner(name: str, documents: int) -> PaperLearner:
 
 
 def _fit(learner: PaperLearner, documents: int) -> None:
-    rows = np.arange(documents)
-    learner.fit(Training(rows, rows % 3 + 1, (rows % 3 + 1).astype(float), rows), 0)
+    indices = np.arange(documents)
+    learner.fit(Training(indices, indices % 3 + 1, (indices % 3 + 1).astype(float), indices), 0)
 
 
 def _side_by_side(_: None) -> dict[str, Any]:

@@ -10,7 +10,9 @@ from rst_coherence.storage.template import workspace_root
 
 
 def check_model(
-    target: Annotated[str, typer.Argument(metavar="CLASS", help="module:Class, or a row's name.")],
+    target: Annotated[
+        str, typer.Argument(metavar="CLASS", help="module:Class, or a variant's name.")
+    ],
     options: Annotated[
         list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="Repeatable.")
     ] = None,
@@ -28,8 +30,8 @@ def check_model(
     name = family_of(variant).user_class(variant) or ""
     if not CLASS_NAME.fullmatch(name) or not all("=" in pair for pair in options or []):
         raise InputError(
-            "Name a class, as in my_models:Mine, or a row that has a learner. Write each option "
-            "as --option KEY=VALUE."
+            "Name a class, as in my_models:Mine, or a variant that has a learner. Write each "
+            "option as --option KEY=VALUE."
         )
     pairs = (pair.split("=", 1) for pair in options or [])
     given = {key: plain(parse_yaml(value, f"--option {key}")) for key, value in pairs}

@@ -54,13 +54,10 @@ def train_parser(
     ] = None,
     size: SizeOption = Sizes.fast,
 ) -> None:
-    """Retrain the built-in parser on GUM. The accurate one resumes if it was stopped."""
-    from rst_coherence.parsers.treebank.commands import retrain, retrain_accurate
+    """Retrain the built-in parser on GUM. Run it again to resume."""
+    from rst_coherence.parsers.treebank.commands import retrain
 
-    if size is Sizes.fast:
-        retrain(gum, out, epochs or 12)
-    else:
-        retrain_accurate(gum, out, epochs or 1)
+    retrain(gum, out, epochs, size.value)
 
 
 def train_splitter(

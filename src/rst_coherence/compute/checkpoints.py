@@ -1,5 +1,6 @@
 """A model and its optimiser in one file, so that a long training can resume."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -24,6 +25,15 @@ def keep_checkpoint(
     tensors |= {"version": torch.tensor(_VERSION), "done": torch.tensor(done)}
     with replacing(path) as temporary:
         temporary.write_bytes(save(tensors))
+
+
+def resumable_epochs(
+    path: Path, count: int, model: nn.Module, optimiser: torch.optim.Optimizer
+) -> Iterator[int]:
+    """The epochs that are still to do. Each is kept once the loop's body has finished it."""
+    for epoch in range(restore_checkpoint(path, model, optimiser), count):
+        yield epoch
+        keep_checkpoint(path, epoch + 1, model, optimiser)
 
 
 def restore_checkpoint(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> int:

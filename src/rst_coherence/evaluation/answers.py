@@ -9,7 +9,7 @@ import numpy as np
 from rst_coherence.corpus.columns import read_columns
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.predictions import PREDICTIONS, PredictionsAbout
-from rst_coherence.evaluation.protocol import Fold, evaluated_rows, sources
+from rst_coherence.evaluation.protocol import Fold, evaluated_indices, sources
 from rst_coherence.evaluation.ratings import Array, Ratings
 from rst_coherence.evaluation.runs import RUN_COLUMNS
 from rst_coherence.models.family import COLUMNS, family_of
@@ -93,7 +93,7 @@ def fits_scale(scores: Array, ratings: Ratings) -> bool:
 
 
 def majority_runs(ratings: Ratings, folds: Sequence[Fold]) -> Runs:
-    indices, trained_on = evaluated_rows(folds), sources(folds)
+    indices, trained_on = evaluated_indices(folds), sources(folds)
     classes = np.zeros((1, len(trained_on), len(ratings)), np.int8)
     for fold in folds:
         commonest = np.bincount(ratings.labels[fold.train]).argmax()

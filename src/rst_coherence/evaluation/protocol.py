@@ -8,7 +8,7 @@ import numpy as np
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.settings import Evaluation
-from rst_coherence.models.learner import Rows
+from rst_coherence.models.learner import Indices
 
 FOLDS = 5
 OTHER_DOMAINS = "all other domains"
@@ -18,9 +18,9 @@ OTHER_DOMAINS = "all other domains"
 class Fold:
     """Under `transfer`, `trained_on` names the row of the matrix that the fold belongs to."""
 
-    train: Rows
-    evaluate: Rows
-    dev: Rows
+    train: Indices
+    evaluate: Indices
+    dev: Indices
     trained_on: str | None = None
 
 
@@ -31,8 +31,8 @@ def make_folds(
     train, dev, test = (np.flatnonzero(ratings.splits == s) for s in ("train", "dev", "test"))
     whole, domains = Fold(train, test, dev), np.unique(ratings.domains).tolist()
 
-    def within(rows: Rows, domain: str) -> Rows:
-        return rows[ratings.domains[rows] == domain]
+    def within(indices: Indices, domain: str) -> Indices:
+        return indices[ratings.domains[indices] == domain]
 
     def only(fold: Fold, domain: str) -> Fold:
         train, evaluate, dev = (within(r, domain) for r in (fold.train, fold.evaluate, fold.dev))
@@ -55,7 +55,7 @@ def make_folds(
             folds += [replace(without(domain), trained_on=OTHER_DOMAINS) for domain in domains]
     else:
         if evaluation == "cross_validation":
-            folds = [Fold(np.setdiff1d(train, rows), rows, dev) for rows in _dealt(ratings, train)]
+            folds = [Fold(np.setdiff1d(train, part), part, dev) for part in _dealt(ratings, train)]
         else:
             folds = [whole if evaluation == "test" else Fold(train, dev, dev[:0])]
         if separate_domains:
@@ -63,7 +63,7 @@ def make_folds(
     return _usable(folds, ratings, evaluation)
 
 
-def evaluated_rows(folds: Sequence[Fold]) -> Rows:
+def evaluated_indices(folds: Sequence[Fold]) -> Indices:
     return np.unique(np.concatenate([fold.evaluate for fold in folds]))
 
 
@@ -71,7 +71,7 @@ def sources(folds: Sequence[Fold]) -> list[str | None]:
     return list(dict.fromkeys(fold.trained_on for fold in folds))
 
 
-def _dealt(ratings: Ratings, train: Rows) -> list[Rows]:
+def _dealt(ratings: Ratings, train: Indices) -> list[Indices]:
     """Dealing a sorted shuffle in turn stratifies by domain and label. A unit has one turn."""
     shuffle = np.random.default_rng(0).permutation(len(train))
     dealt = train[np.lexsort((shuffle, ratings.labels[train], ratings.domains[train]))]

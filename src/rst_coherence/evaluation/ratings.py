@@ -12,7 +12,7 @@ from rst_coherence.corpus.document_table import DOCUMENTS
 from rst_coherence.corpus.raters import RatersScale
 from rst_coherence.corpus.rating_fields import RATING_FIELDS
 from rst_coherence.corpus.table import CorpusAbout
-from rst_coherence.models.learner import Rows, Training
+from rst_coherence.models.learner import Indices, Training
 
 Array = NDArray[Any]
 
@@ -84,7 +84,7 @@ class Ratings:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def training(self, indices: Rows, dev: Rows | None = None) -> Training:
+    def training(self, indices: Indices, dev: Indices | None = None) -> Training:
         choosing = self.training(dev) if dev is not None and len(dev) else None
         part = self[indices]
         return Training(indices, part.labels, part.scores, part.units, choosing)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save
 
-from rst_coherence.models.learner import Learner, Rows, Training
+from rst_coherence.models.learner import Indices, Learner, Training
 
 _STORED = np.dtype("<f4")
 RUN_COLUMNS = ("probability_1", "probability_2", "probability_3", "score")
@@ -15,25 +15,25 @@ RUN_COLUMNS = ("probability_1", "probability_2", "probability_3", "score")
 
 @dataclass(frozen=True)
 class Task:
-    """One fit, the rows that it predicts, and where in a run's result they go."""
+    """One fit, the documents that it predicts, and where in a run's result they go."""
 
     training: Training
-    rows: Rows
-    places: Rows
+    indices: Indices
+    places: Indices
 
 
 @dataclass(frozen=True)
 class SeedJob:
-    """From seeds to their runs' results. It holds no rating of a row that it only predicts."""
+    """From seeds to their runs' results. It holds no rating of a document that it only predicts."""
 
     learner: Learner
     tasks: Sequence[Task]
 
     def __call__(self, seeds: Sequence[int]) -> list[bytes]:
-        size = sum(len(task.rows) for task in self.tasks)
+        size = sum(len(task.indices) for task in self.tasks)
         results = np.empty((len(seeds), size, len(RUN_COLUMNS)), _STORED)
         for task in self.tasks:
-            for at, predicted in enumerate(self.learner.run(task.training, seeds, task.rows)):
+            for at, predicted in enumerate(self.learner.run(task.training, seeds, task.indices)):
                 results[at, task.places] = np.c_[predicted.probabilities, predicted.scores]
         return [write_run(result) for result in results]
 

@@ -35,7 +35,7 @@ COLUMNS = Input("data/columns.parquet", "rst_coherence.corpus.columns:read_colum
 
 @dataclass(frozen=True)
 class Question:
-    """Asked of two rows. Holm's correction is made within a `table`."""
+    """Asked of two variants. Holm's correction is made within a `table`."""
 
     table: str
     text: str
@@ -44,10 +44,10 @@ class Question:
 
 
 class Family:
-    """The defaults suit a model that reads documents alone, and is compared with every row."""
+    """The defaults suit a model that reads documents alone, and is compared with every variant."""
 
     learner: str  # "module:Class", a subclass of Learner
-    key: str | None = None  # a row that has this key needs no `family`
+    key: str | None = None  # a variant that has this key needs no `family`
     flags: tuple[str, ...] = ()
     train_settings: tuple[str, ...] = ()  # those it heeds, besides seeds and domains
     reads_model_settings = False
@@ -67,7 +67,7 @@ class Family:
         return variant.name
 
     def validate(self, variant: Variant) -> None:
-        """Raises ValueError for a row that makes no sense."""
+        """Raises ValueError for a variant that makes no sense."""
 
     def check(self, variant: Variant, root: Path) -> None:
         """Raises an error that says what is missing and how to get it. It must be quick."""
@@ -93,11 +93,11 @@ class Family:
         return None
 
     def outside_files(self, variant: Variant) -> list[Path]:
-        """Files of the user's that the row reads, such as an encoder's."""
+        """Files of the user's that the variant reads, such as an encoder's."""
         return []
 
     def questions(self, variant: Variant, other: Variant | None) -> Iterator[Question]:
-        """What comparing the row with `other` (None for Majority) would answer."""
+        """What comparing the variant with `other` (None for Majority) would answer."""
         yield Question(f"{self.title(variant)} against the rest", "Is it the better model?")
 
 

@@ -11,26 +11,32 @@ from numpy.typing import NDArray
 from rst_coherence.corpus.document import Document
 from rst_coherence.models.settings import Variant
 
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]  # of documents
+Rows = Indices  # its earlier name
 Weights = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class Training:
-    """The only ratings that a learner is ever shown. Each array has one item for each row."""
+    """The only ratings that a learner is ever shown. Each array has one item for each document."""
 
-    rows: Rows
+    indices: Indices
     labels: NDArray[np.int64]  # 1, 2 or 3
     scores: NDArray[np.float64]  # on the rating scale
-    units: Rows  # a group's texts and copies of a text share one, and are held out together
+    units: Indices  # a group's texts and copies of a text share one, and are held out together
     dev: "Training | None" = None  # the corpus's own split for choosing
+
+    @property
+    def rows(self) -> Indices:
+        """The earlier name of `indices`."""
+        return self.indices
 
 
 @dataclass(frozen=True)
 class Predicted:
     """Not finite if training diverged."""
 
-    probabilities: NDArray[np.float32]  # rows x 3
+    probabilities: NDArray[np.float32]  # documents x 3
     scores: NDArray[np.float32]  # on the rating scale
 
 
@@ -56,11 +62,11 @@ class Learner(ABC):
         """A fitted model, which depends on nothing but these ratings and the seed."""
 
     @abstractmethod
-    def predict(self, fitted: Any, rows: Rows) -> Predicted:
+    def predict(self, fitted: Any, indices: Indices) -> Predicted:
         """`fitted` may come from a learner of the same variant over other documents."""
 
-    def run(self, training: Training, seeds: Sequence[int], rows: Rows) -> list[Predicted]:
-        return [self.predict(self.fit(training, seed), rows) for seed in seeds]
+    def run(self, training: Training, seeds: Sequence[int], indices: Indices) -> list[Predicted]:
+        return [self.predict(self.fit(training, seed), indices) for seed in seeds]
 
     def save(self, fitted: Any) -> Weights:
         """For an export. Unless these two are overridden, a fitted model is its `Weights`."""

@@ -1,4 +1,4 @@
-"""Questions that several families ask of their own rows."""
+"""Questions that several families ask of their own variants."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ _STEPS = {"nuclearity": "nuclearity", "relations": "relations", "edus": "EDU tex
 
 
 def differences(first: Variant, second: Variant) -> set[str]:
-    """What tells two rows apart, their tuning aside."""
+    """What tells two variants apart, their tuning aside."""
 
     def traits(variant: Variant) -> dict[str, object]:
         flags = variant.model_dump(exclude={"name", "model", "train"})
@@ -20,7 +20,7 @@ def differences(first: Variant, second: Variant) -> set[str]:
 
 
 def ablations(variant: Variant, other: Variant, table: str) -> Iterator[Question]:
-    """For rows that differ in one flag, or in their loss."""
+    """For variants that differ in one flag, or in their loss."""
     changed = differences(variant, other)
     if changed == {"loss"} and other.train.loss == "cross_entropy":
         for metric in ("neutral_recall", "f1_macro"):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import Indices, Learner, Predicted, Training, Weights
 from rst_coherence.models.ratings import describe_ratings, from_scores
 
 
@@ -17,9 +17,9 @@ class RescaledLearner(Learner):
         return 0
 
     def fit(self, training: Training, seed: int) -> Weights:
-        seen = self.values[training.rows]
+        seen = self.values[training.indices]
         return describe_ratings(training) | {"moments": np.array([seen.mean(), seen.std() or 1])}
 
-    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+    def predict(self, fitted: Weights, indices: Indices) -> Predicted:
         (own_mean, own_spread), (mean, spread) = fitted["moments"], fitted["rating_moments"]
-        return from_scores(mean + spread * (self.values[rows] - own_mean) / own_spread, fitted)
+        return from_scores(mean + spread * (self.values[indices] - own_mean) / own_spread, fitted)

@@ -58,7 +58,7 @@ class VariantFlags(Section):
 
 
 class Variant(VariantFlags):
-    """A row with the shared settings applied: all that a learner is told."""
+    """An entry with the shared settings applied: all that a learner is told."""
 
     name: str = ""
     model: ModelSettings = ModelSettings()

@@ -12,7 +12,7 @@ import numpy as np
 from rst_coherence.corpus.document import Document
 from rst_coherence.evaluation.answers import own_source
 from rst_coherence.evaluation.predictions import PREDICTIONS
-from rst_coherence.evaluation.protocol import Fold, evaluated_rows, sources
+from rst_coherence.evaluation.protocol import Fold, evaluated_indices, sources
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.runs import RUN_COLUMNS
 from rst_coherence.trees.outline import tree_html
@@ -65,7 +65,7 @@ def find_mistakes(
 
 def _listing(path: Path, ratings: Ratings, folds: list[Fold]) -> Listing:
     """The surest first. A model's answer is its mean probability over seeds."""
-    indices, trained_on = evaluated_rows(folds), sources(folds)
+    indices, trained_on = evaluated_indices(folds), sources(folds)
     evaluated, count = ratings[indices], len(indices)
     table = PREDICTIONS.read(path, ["prediction", *RUN_COLUMNS[:3]])
     columns = np.array([column.to_numpy() for column in table.columns])

@@ -18,7 +18,7 @@ from rst_coherence.settings.versions import VERSION, with_its_versions_defaults
 from rst_coherence.storage.section import NO_PATH
 from rst_coherence.storage.template import TEMPLATE_ROOT
 
-_ROW_SETTING = re.compile(r"variants\.[^.]+\.")
+_VARIANT_SETTING = re.compile(r"variants\.[^.]+\.")
 _PRESETS = Path(__file__).with_name("presets.yaml")
 _OTHER_PATH = re.compile(r"corpus\.others\.[^.]+\.path")
 _PATH_KEYS = ("corpus.path", "corpus.gcdc.yelp_reviews", "parser.files.path", "vectors.path")
@@ -35,7 +35,7 @@ def edited_params(
     changes = [*{**presets["demo"], **presets[preset]}.items()] if preset else []
     # A preset does not bring back a variant that the user removed, only to change its settings.
     kept = tuple(f"variants.{name}." for name in params.get("variants") or ())
-    changes = [c for c in changes if c[0].startswith(kept) or not _ROW_SETTING.match(c[0])]
+    changes = [c for c in changes if c[0].startswith(kept) or not _VARIANT_SETTING.match(c[0])]
     changes += [_assignment(text, workspace) for text in assignments]
     for key, value in changes:
         _assign(params, key, value)

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from rst_coherence.errors import SettingsError
 from rst_coherence.models.family import families
-from rst_coherence.models.rows import Row
+from rst_coherence.models.variants import VariantEntry
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.files import read_text
 
@@ -85,7 +85,7 @@ def _suggestion(location: Sequence[str]) -> str:
         is_section = isinstance(section, type) and issubclass(section, BaseModel)
         section = section.model_fields[part].annotation if is_section else get_args(section)[1]
     siblings = list(section.model_fields)
-    if section is Row:
+    if section is VariantEntry:
         siblings += [family.key for family in families().values() if family.key]
     for sibling in difflib.get_close_matches(name.lower(), siblings, 1):
         return f"Did you mean {'.'.join([*parents, sibling])}?"

@@ -11,8 +11,8 @@ from rst_coherence.evaluation.settings import Evaluation, StatisticsSettings
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.vectors.settings import VectorSettings
 from rst_coherence.models.family import Input, family_of
-from rst_coherence.models.rows import Row
 from rst_coherence.models.settings import ModelSettings, TrainSettings, Variant
+from rst_coherence.models.variants import VariantEntry
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.scoring.settings import ExportSettings
 from rst_coherence.settings.report import ReportSettings
@@ -42,7 +42,7 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
     evaluation: Evaluation = "test"
-    variants: dict[str, Row]
+    variants: dict[str, VariantEntry]
     statistics: StatisticsSettings = StatisticsSettings()
     report: ReportSettings = ReportSettings()
     export: ExportSettings = ExportSettings()
@@ -52,7 +52,7 @@ class Settings(Section):
         return self.variants[name].resolve(name, self.model, self.train)
 
     def needing(self, needed: Input) -> list[Variant]:
-        """The rows that read this input."""
+        """The variants that read this input."""
         return [v for v in map(self.variant, self.variants) if family_of(v).needs == needed]
 
     @model_validator(mode="before")
@@ -84,12 +84,12 @@ class Settings(Section):
                 f"choose from {', '.join(self.variants)}"
             )
         if obstacle := family_of(self.variant(exported)).export_obstacle:
-            raise ValueError(f"export.variant is {exported}, but {obstacle}; choose another row")
+            raise ValueError(f"export.variant is {exported}, but {obstacle}; choose another")
         return self
 
     @field_validator("variants")
     @classmethod
-    def _usable_names(cls, variants: dict[str, Row]) -> dict[str, Row]:
+    def _usable_names(cls, variants: dict[str, VariantEntry]) -> dict[str, VariantEntry]:
         if not variants:
             raise ValueError("list at least one variant")
         for name in variants:

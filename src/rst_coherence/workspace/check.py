@@ -49,7 +49,7 @@ def _changed_code(settings: Settings, root: Path) -> Iterator[str]:
     except (OSError, ValueError):
         return  # the stage that writes it is named already
     present = Dependencies(settings, root).content
-    for kind, prefix in (("stages", ""), ("rows", "train@")):
+    for kind, prefix in (("stages", ""), ("variants", "train@")):
         for name, entry in present[kind].items():
             before = recorded.get(kind, {}).get(name, entry)
             if before["code"] != entry["code"]:

@@ -1,4 +1,4 @@
-"""code.json: for each stage and row, a hash of the code that it can reach and of its other inputs.
+"""code.json: for each stage and variant, a hash of its code and of its other inputs.
 
 dvc.yaml makes each stage depend on its own entry, so an edit reruns exactly what it reaches.
 """
@@ -24,7 +24,7 @@ from rst_coherence.storage.code import reach
 from rst_coherence.storage.files import file_sha256
 
 CODE_FILE = "code.json"
-_VERSION = 1
+_VERSION = 2
 
 
 class Dependencies:
@@ -53,14 +53,14 @@ class Dependencies:
                 needed=encodes,
             ),
             "inputs": self._entry(["pipeline.inputs", *titles]),
-            "export": self._row(exported, "flows.export", *parser),
+            "export": self._variant(exported, "flows.export", *parser),
             "aggregate": self._entry(["flows.aggregate", *titles]),
             "report": self._entry(["flows.report", *titles]),
         }
-        rows = {variant.name: self._row(variant, "flows.train") for variant in variants}
-        self.content: dict[str, Any] = {"version": _VERSION, "stages": stages, "rows": rows}
+        trained = {variant.name: self._variant(variant, "flows.train") for variant in variants}
+        self.content: dict[str, Any] = {"version": _VERSION, "stages": stages, "variants": trained}
 
-    def _row(self, variant: Variant, *modules: str) -> dict[str, Any]:
+    def _variant(self, variant: Variant, *modules: str) -> dict[str, Any]:
         code = [*modules, family_module(variant.family), *run_modules(variant)]
         return self._entry(code, family_of(variant).outside_files(variant))
 

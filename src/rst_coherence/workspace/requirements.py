@@ -39,7 +39,7 @@ def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str |
         family: Family = family_of(variant)
         fault = _fault(partial(family.check, variant, Path()))
         if fault or family.user_class(variant):
-            faults[f"row {variant.name}"] = fault
+            faults[f"variant {variant.name}"] = fault
         elif (device := family.device(variant)) != "cpu" or variant.train.device == "auto":
             faults[f"device ({device})"] = None
     return faults

@@ -7,7 +7,7 @@ import numpy as np
 
 from rst_coherence.corpus.document import Document
 from rst_coherence.models.baselines.fitted import LinearLearner
-from rst_coherence.models.learner import Rows, Weights
+from rst_coherence.models.learner import Indices, Weights
 from rst_coherence.models.settings import Variant
 
 _BUCKETS = 2**18
@@ -36,12 +36,15 @@ class TfidfLearner(LinearLearner):
     def parameter_count(self) -> int:
         return 3 * (len(self.fit_features(self._training)["columns"]) + 1)
 
-    def fit_features(self, rows: Rows) -> Weights:
-        frequency = np.bincount(self.counts[rows].indices, minlength=_BUCKETS)
+    def fit_features(self, indices: Indices) -> Weights:
+        frequency = np.bincount(self.counts[indices].indices, minlength=_BUCKETS)
         columns = np.flatnonzero(frequency > 1)
-        return {"columns": columns, "idf": 1 + np.log((1 + len(rows)) / (1 + frequency[columns]))}
+        return {
+            "columns": columns,
+            "idf": 1 + np.log((1 + len(indices)) / (1 + frequency[columns])),
+        }
 
-    def features(self, weights: Weights, rows: Rows) -> Any:
-        features = self.counts[rows][:, weights["columns"]].multiply(weights["idf"])
+    def features(self, weights: Weights, indices: Indices) -> Any:
+        features = self.counts[indices][:, weights["columns"]].multiply(weights["idf"])
         lengths = np.sqrt(np.asarray(features.power(2).sum(1))).clip(1e-9)
         return features.multiply(1 / lengths).tocsr()

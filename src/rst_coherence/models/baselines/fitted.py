@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import Indices, Learner, Predicted, Training, Weights
 from rst_coherence.models.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.losses import make_targets
 from rst_coherence.models.ratings import describe_ratings, from_outputs
@@ -22,16 +22,18 @@ class LinearLearner(Learner):
 
     def fit(self, training: Training, seed: int) -> Weights:
         targets, class_means = make_targets(self.loss, training.labels, training.scores)
-        weights = self.fit_features(training.rows)
-        layer = fit_linear(self.loss, self.features(weights, training.rows), targets, self.penalty)
+        weights = self.fit_features(training.indices)
+        layer = fit_linear(
+            self.loss, self.features(weights, training.indices), targets, self.penalty
+        )
         return weights | describe_ratings(training) | {"layer": layer, "class_means": class_means}
 
-    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
-        outputs = apply_linear(fitted["layer"], self.features(fitted, rows))
+    def predict(self, fitted: Weights, indices: Indices) -> Predicted:
+        outputs = apply_linear(fitted["layer"], self.features(fitted, indices))
         return from_outputs(self.loss, outputs, fitted)
 
-    def fit_features(self, rows: Rows) -> Weights:
-        return {"scale": fit_scale(self.counts[rows])}
+    def fit_features(self, indices: Indices) -> Weights:
+        return {"scale": fit_scale(self.counts[indices])}
 
-    def features(self, weights: Weights, rows: Rows) -> Any:
-        return apply_scale(weights["scale"], self.counts[rows])
+    def features(self, weights: Weights, indices: Indices) -> Any:
+        return apply_scale(weights["scale"], self.counts[indices])

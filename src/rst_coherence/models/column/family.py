@@ -17,7 +17,7 @@ class ColumnFamily(Family):
         return True
 
     def questions(self, variant: Variant, other: Variant | None) -> Iterator[Question]:
-        """It is compared with the best row, like every other."""
+        """It is compared with the best variant, like every other."""
         return iter(())
 
 

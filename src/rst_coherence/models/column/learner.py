@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rst_coherence.corpus.document import Document
-from rst_coherence.models.learner import Predicted, Rows, Weights
+from rst_coherence.models.learner import Indices, Predicted, Weights
 from rst_coherence.models.rescaled import RescaledLearner
 from rst_coherence.models.settings import Variant
 
@@ -21,8 +21,8 @@ class ColumnLearner(RescaledLearner):
         column = inputs[variant.source]
         self.values = np.array([column[document.domain, document.id] for document in documents])
 
-    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+    def predict(self, fitted: Weights, indices: Indices) -> Predicted:
         """The scores stay as they came: rescaled fold by fold, close ones would change places."""
         largest = np.finfo(np.float32).max  # an infinite score would count as a diverged run
-        scores = self.values[rows].clip(-largest, largest).astype(np.float32)
-        return replace(super().predict(fitted, rows), scores=scores)
+        scores = self.values[indices].clip(-largest, largest).astype(np.float32)
+        return replace(super().predict(fitted, indices), scores=scores)

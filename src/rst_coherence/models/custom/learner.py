@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rst_coherence.compute.user_code import UserCode
 from rst_coherence.corpus.document import Document
 from rst_coherence.errors import InputError
-from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import Indices, Learner, Predicted, Training, Weights
 from rst_coherence.models.ratings import describe_ratings, from_probabilities, from_scores
 from rst_coherence.models.settings import Variant
 
@@ -40,14 +40,14 @@ class CustomLearner(Learner):
             torch.manual_seed(seed)
         with self._code.blame():
             model = model_class(seed=seed, **copy.deepcopy(self._options))
-            model.fit([self._documents[row] for row in training.rows], training.scores.copy())
+            model.fit([self._documents[at] for at in training.indices], training.scores.copy())
         levels = np.unique(training.scores)[: _MAX_CLASSES + 1]
         return Fitted(model, describe_ratings(training) | {"levels": levels})
 
-    def predict(self, fitted: Fitted, rows: Rows) -> Predicted:
+    def predict(self, fitted: Fitted, indices: Indices) -> Predicted:
         with self._code.blame():
-            given = fitted.model.predict([self._documents[row] for row in rows])
-        values = self._checked(given, rows, fitted)
+            given = fitted.model.predict([self._documents[at] for at in indices])
+        values = self._checked(given, indices, fitted)
         if values.ndim == 1:
             return from_scores(values, fitted.ratings)
         if values.shape[1] == 3:
@@ -72,7 +72,7 @@ class CustomLearner(Learner):
         with self._code.blame():
             return Fitted(pickle.loads(weights["pickle"].tobytes()), weights)
 
-    def _checked(self, given: Any, rows: Rows, fitted: Fitted) -> NDArray[np.float64]:
+    def _checked(self, given: Any, indices: Indices, fitted: Fitted) -> NDArray[np.float64]:
         def fault(message: str) -> InputError:
             return self._code.fault(fitted.model.predict, f"predict gave {message}")
 
@@ -80,19 +80,19 @@ class CustomLearner(Learner):
             values = np.array(given.tolist() if hasattr(given, "tolist") else list(given), float)
         except (TypeError, ValueError):
             raise fault(f"a {type(given).__name__} that is not a table of numbers.") from None
-        if values.shape == (len(rows), 1):
+        if values.shape == (len(indices), 1):
             values = values[:, 0]
         levels = len(fitted.ratings["levels"])
         widths = sorted({3, levels if 1 < levels <= _MAX_CLASSES else 3})
-        if values.shape not in [(len(rows),), *((len(rows), width) for width in widths)]:
+        if values.shape not in [(len(indices),), *((len(indices), width) for width in widths)]:
             raise fault(
-                f"the shape {values.shape} for {len(rows)} documents. Give one number for each, "
+                f"the shape {values.shape} for {len(indices)} documents. Give one number for each, "
                 f"or {' or '.join(map(str, widths))} class probabilities."
             )
         with np.errstate(over="ignore"):
-            is_finite = np.isfinite(values.astype(np.float32)).reshape(len(rows), -1).all(1)
+            is_finite = np.isfinite(values.astype(np.float32)).reshape(len(indices), -1).all(1)
         if not is_finite.all():
-            document = self._documents[rows[is_finite.argmin()]]
+            document = self._documents[indices[is_finite.argmin()]]
             raise fault(f"NaN or infinity for the document {document.id or 'being scored'}.")
         if values.ndim == 2 and (values.min() < 0 or np.abs(values.sum(1) - 1).max() > 0.02):
             raise fault("probabilities that are negative, or do not add up to 1.")

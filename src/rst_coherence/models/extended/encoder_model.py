@@ -14,7 +14,7 @@ from rst_coherence.corpus.document import Document
 from rst_coherence.features.encodings.table import POOLINGS, Encoding
 from rst_coherence.models.extended.ridge import fit_ridge
 from rst_coherence.models.extended.signals import local_signals, surface_signals, tree_signals
-from rst_coherence.models.learner import Learner, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import Indices, Learner, Predicted, Training, Weights
 from rst_coherence.models.linear import apply_linear, apply_scale, fit_linear, fit_scale
 from rst_coherence.models.losses import Floats, loss_and_gradient, make_targets, to_probabilities
 from rst_coherence.models.ratings import describe_ratings, from_outputs, with_standard_scores
@@ -36,9 +36,9 @@ class EncoderLearner(Learner):
             pooled = np.array(np.split(encoding.document, POOLINGS), np.float32)
             states.append(pooled[:, pooled.shape[1] // 2 :].mean(1).astype(np.float16))
             surface = surface_signals(document)
-            row = surface + local_signals(encoding)
+            local = surface + local_signals(encoding)
             signals.append(
-                row + (tree_signals(document, encoding, variant) if variant.tree else [])
+                local + (tree_signals(document, encoding, variant) if variant.tree else [])
             )
         self.states = np.stack(states, 1)  # poolings x documents x size
         self.signals = np.array(signals, float)
@@ -53,15 +53,15 @@ class EncoderLearner(Learner):
         return int(groups * (size + self._surface.shape[1] + 1) + layer + classes)
 
     def fit(self, training: Training, seed: int) -> Weights:
-        rows, labels, scores = training.rows, training.labels, training.scores
+        indices, labels, scores = training.indices, training.labels, training.scores
         standard = make_targets("mse", labels, scores)[0][:, 0]
-        surface_scale = fit_scale(self._surface[rows])
+        surface_scale = fit_scale(self._surface[indices])
         fits = (
             _ridge(inputs, standard, training.units, self.states.shape[2])
-            for inputs in self._inputs(rows, surface_scale)
+            for inputs in self._inputs(indices, surface_scale)
         )
         ridges, verdicts = zip(*fits, strict=True)
-        features = np.column_stack([*verdicts, self.signals[rows]])
+        features = np.column_stack([*verdicts, self.signals[indices]])
         scale = fit_scale(features)
         targets, class_means = make_targets(self._loss, labels, scores)
         layer, held_out = self._fit_layer(
@@ -78,10 +78,10 @@ class EncoderLearner(Learner):
             return weights | {"classes": _fit_classes(held_out[:, :1], labels)}
         return weights | {"class_means": class_means}
 
-    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
-        pairs = zip(fitted["ridges"], self._inputs(rows, fitted["surface_scale"]), strict=True)
+    def predict(self, fitted: Weights, indices: Indices) -> Predicted:
+        pairs = zip(fitted["ridges"], self._inputs(indices, fitted["surface_scale"]), strict=True)
         verdicts = [apply_linear(ridge, inputs) for ridge, inputs in pairs]
-        features = apply_scale(fitted["scale"], np.column_stack([*verdicts, self.signals[rows]]))
+        features = apply_scale(fitted["scale"], np.column_stack([*verdicts, self.signals[indices]]))
         outputs = apply_linear(fitted["layer"], features)
         if self._loss == "mse":
             logits = apply_linear(fitted["classes"], outputs[:, :1])
@@ -89,12 +89,12 @@ class EncoderLearner(Learner):
             return with_standard_scores(probabilities, outputs[:, 0], fitted)
         return from_outputs(self._loss, outputs, fitted)
 
-    def _inputs(self, rows: Rows, surface_scale: Floats) -> Iterator[Floats]:
-        surface = apply_scale(surface_scale, self._surface[rows])
-        return (np.hstack([states[rows], surface]) for states in self.states)
+    def _inputs(self, indices: Indices, surface_scale: Floats) -> Iterator[Floats]:
+        surface = apply_scale(surface_scale, self._surface[indices])
+        return (np.hstack([states[indices], surface]) for states in self.states)
 
     def _fit_layer(
-        self, features: Floats, targets: Floats, units: Rows, seed: int
+        self, features: Floats, targets: Floats, units: Indices, seed: int
     ) -> tuple[Floats, Floats]:
         """The mean of the inner folds' layers at the best penalty, and their held-out outputs."""
         distinct, unit_of = np.unique(units, return_inverse=True)
@@ -126,7 +126,7 @@ def _fit_classes(predicted: Floats, labels: NDArray[np.int64]) -> Floats:
     return layer
 
 
-def _ridge(raw: Floats, target: Floats, units: Rows, encoder_size: int) -> tuple[Floats, Floats]:
+def _ridge(raw: Floats, target: Floats, units: Indices, encoder_size: int) -> tuple[Floats, Floats]:
     """Weights (the bias last) and held-out predictions."""
     mean, spread = raw.mean(0), raw.std(0).clip(1e-4)
     spread[encoder_size:] = 1 / _SURFACE_WEIGHT

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from rst_coherence.models.learner import Rows
+from rst_coherence.models.learner import Indices
 from rst_coherence.models.losses import Floats
 
 _PENALTIES = np.logspace(1.5, 5.5, 13)
 
 
-def fit_ridge(inputs: Floats, target: Floats, units: Rows) -> tuple[Floats, Floats]:
-    """Slopes at the best penalty, and what each row would get if its whole unit were left out.
+def fit_ridge(inputs: Floats, target: Floats, units: Indices) -> tuple[Floats, Floats]:
+    """Slopes at the best penalty, and what each document would get if its whole unit were left out.
 
     Both `inputs` and `target` are centred. The held-out predictions leave out the intercept too:
-    it is the mean of the other rows, which falls exactly as a row's own rating rises.
+    it is the mean of the other documents, which falls exactly as a document's own rating rises.
     """
     count = len(target)
     variances, axes = np.linalg.eigh(inputs.T @ inputs)
@@ -27,11 +27,11 @@ def fit_ridge(inputs: Floats, target: Floats, units: Rows) -> tuple[Floats, Floa
     residuals = target[:, None] - rotated @ slopes
     errors = residuals / (1 - 1 / count - rotated**2 @ shrink)
     for unit in np.flatnonzero(sizes > 1):
-        rows = np.flatnonzero(unit_of == unit)
+        indices = np.flatnonzero(unit_of == unit)
         for penalty in range(len(_PENALTIES)):
-            leverage = (rotated[rows] * shrink[:, penalty]) @ rotated[rows].T + 1 / count
-            errors[rows, penalty] = np.linalg.solve(
-                np.eye(len(rows)) - leverage, residuals[rows, penalty]
+            leverage = (rotated[indices] * shrink[:, penalty]) @ rotated[indices].T + 1 / count
+            errors[indices, penalty] = np.linalg.solve(
+                np.eye(len(indices)) - leverage, residuals[indices, penalty]
             )
     best = (errors**2).sum(0).argmin()
     mean_of_others = (target.sum() - np.bincount(unit_of, target)) / (count - sizes)

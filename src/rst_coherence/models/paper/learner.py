@@ -8,7 +8,14 @@ import numpy as np
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document import Document
 from rst_coherence.features.vectors.table import WordVectors
-from rst_coherence.models.learner import Learner, MismatchError, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import (
+    Indices,
+    Learner,
+    MismatchError,
+    Predicted,
+    Training,
+    Weights,
+)
 from rst_coherence.models.losses import Floats, make_targets
 from rst_coherence.models.paper.examples import Example, make_example
 from rst_coherence.models.paper.plan import Plan
@@ -67,16 +74,16 @@ class PaperLearner(Learner):
             return (masks.random(size) >= rate) * np.float32(1 / (1 - rate))
 
         for _ in range(train.epochs):
-            for index in shuffles.permutation(len(training.rows)):
-                example = self.examples[training.rows[index]]
+            for index in shuffles.permutation(len(training.indices)):
+                example = self.examples[training.indices[index]]
                 if not np.isfinite(trainer.step(example, targets[index], mask)):
                     return {name: w * np.nan for name, w in trainer.weights().items()} | ratings
         return trainer.weights() | ratings
 
     @np.errstate(all="ignore")
-    def predict(self, fitted: Weights, rows: Rows) -> Predicted:
+    def predict(self, fitted: Weights, indices: Indices) -> Predicted:
         trainer = self.trainer(fitted)
-        outputs = np.array([trainer.outputs(self.examples[row]) for row in rows]).reshape(-1, 3)
+        outputs = np.array([trainer.outputs(self.examples[at]) for at in indices]).reshape(-1, 3)
         return from_outputs(self.plan.variant.train.loss, outputs, fitted)
 
     def targets(self, training: Training) -> tuple[Floats, Weights]:

@@ -1,4 +1,4 @@
-"""A tuned row's encoder: EDUs in, their mean states out."""
+"""A tuned variant's encoder: EDUs in, their mean states out."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -13,7 +13,14 @@ from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document import Document
 from rst_coherence.features.adapted import AdaptedEncoder
 from rst_coherence.features.windows import even_parts
-from rst_coherence.models.learner import Learner, MismatchError, Predicted, Rows, Training, Weights
+from rst_coherence.models.learner import (
+    Indices,
+    Learner,
+    MismatchError,
+    Predicted,
+    Training,
+    Weights,
+)
 from rst_coherence.models.paper.examples import Shape, make_example
 from rst_coherence.models.paper.plan import Plan
 from rst_coherence.models.ratings import RATING_WEIGHTS, describe_ratings, from_scores
@@ -54,10 +61,8 @@ class TunedLearner(Learner):
         mean, spread = ratings["rating_moments"]
         learning, choosing = _split(training, rng)
         with torch.no_grad():
-            sample = rng.permutation(learning.rows)[:_DOCUMENTS_FOR_MOMENTS]
-            states = torch.cat(
-                [self._encoder(model.adapters, self._edus[row])[0] for row in sample]
-            )
+            sample = rng.permutation(learning.indices)[:_DOCUMENTS_FOR_MOMENTS]
+            states = torch.cat([self._encoder(model.adapters, self._edus[at])[0] for at in sample])
             spreads = states.std(0, correction=0).clamp(min=1e-2)
             model.head.moments.copy_(torch.stack([states.mean(0), spreads]))
         parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
@@ -66,18 +71,17 @@ class TunedLearner(Learner):
         least_loss, best_epoch = np.inf, 0
         for epoch in range(self._options.max_epochs):
             model.train()
-            order = rng.permutation(len(learning.rows))
+            order = rng.permutation(len(learning.indices))
             for batch in even_parts(order.tolist(), _DOCUMENTS_PER_STEP):
                 optimiser.zero_grad()
-                for at in batch:
-                    error = (
-                        self._rate(model, learning.rows[at]) - (learning.scores[at] - mean) / spread
-                    )
+                for place in batch:
+                    target = (learning.scores[place] - mean) / spread
+                    error = self._rate(model, learning.indices[place]) - target
                     (error**2 / len(batch)).backward()
                 nn.utils.clip_grad_norm_(parameters, 1.0)
                 optimiser.step()
                 warm_up.step()
-            held_out = self._scores(Fitted(model, ratings), choosing.rows)
+            held_out = self._scores(Fitted(model, ratings), choosing.indices)
             loss = np.nan_to_num(((held_out - choosing.scores) ** 2).mean(), nan=np.inf)
             if epoch == 0 or loss < least_loss:
                 least_loss, best_epoch, best_scores = loss, epoch, held_out
@@ -89,8 +93,8 @@ class TunedLearner(Learner):
         shares = [np.mean(training.labels <= label) for label in (1, 2)]
         return Fitted(model, ratings | {"class_cuts": np.quantile(best_scores, shares)})
 
-    def predict(self, fitted: Fitted, rows: Rows) -> Predicted:
-        return from_scores(self._scores(fitted, rows), fitted.ratings)
+    def predict(self, fitted: Fitted, indices: Indices) -> Predicted:
+        return from_scores(self._scores(fitted, indices), fitted.ratings)
 
     def save(self, fitted: Fitted) -> Weights:
         return fitted.ratings | {k: v.cpu().numpy() for k, v in fitted.model.state_dict().items()}
@@ -113,17 +117,17 @@ class TunedLearner(Learner):
         head = Head(self._encoder.backbone.size, self._plan).to(resolve_device(self._device))
         return Model(self._encoder.new_adapters(), head)
 
-    def _rate(self, model: Model, row: int) -> Tensor:
+    def _rate(self, model: Model, at: int) -> Tensor:
         rating: Tensor = model.head(
-            *self._encoder(model.adapters, self._edus[row]), self._shapes[row]
+            *self._encoder(model.adapters, self._edus[at]), self._shapes[at]
         )
         return rating
 
     @torch.no_grad()
-    def _scores(self, fitted: Fitted, rows: Rows) -> NDArray[np.float64]:
+    def _scores(self, fitted: Fitted, indices: Indices) -> NDArray[np.float64]:
         fitted.model.eval()
         mean, spread = fitted.ratings["rating_moments"]
-        return np.array([mean + spread * self._rate(fitted.model, row).item() for row in rows])
+        return np.array([mean + spread * self._rate(fitted.model, at).item() for at in indices])
 
     def _shape(self, document: Document) -> Shape | None:
         if self._options.right_branching:
@@ -140,7 +144,7 @@ def _split(training: Training, rng: np.random.Generator) -> tuple[Training, Trai
         return training, training.dev or training
     is_held_out = np.isin(training.units, units[::_HELD_OUT])
     learning, choosing = (
-        Training(training.rows[at], training.labels[at], training.scores[at], training.units[at])
+        Training(training.indices[at], training.labels[at], training.scores[at], training.units[at])
         for at in (~is_held_out, is_held_out)
     )
     return learning, choosing

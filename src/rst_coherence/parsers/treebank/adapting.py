@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from rst_coherence.compute.checkpoints import keep_checkpoint, restore_checkpoint
+from rst_coherence.compute.checkpoints import resumable_epochs
 from rst_coherence.parsers.builtin.context import ContextEncoder
 from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.network import Network
@@ -66,17 +66,16 @@ def train_accurate(
     trainee = Trainee(encoder)
     groups = [{"params": part.parameters()} for part in (trainee.objectives, encoder)]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
-    done = restore_checkpoint(checkpoint, trainee, optimiser)
 
     def as_pieces(tokens: Tokens) -> Features:
         return Features(encoder.pieces(tokens), *map(torch.from_numpy, tokens.marks))
 
-    documents, frozen = encode_documents(gold, as_pieces), []
-    if done < FROZEN_EPOCHS:
-        frozen = _frozen(documents, encoder, is_first=not done)
-    for epoch in range(done, FROZEN_EPOCHS + epochs):
-        torch.manual_seed(epoch)
+    documents, frozen = encode_documents(gold, as_pieces), list[EncodedDocument]()
+    for epoch in resumable_epochs(checkpoint, FROZEN_EPOCHS + epochs, trainee, optimiser):
         is_frozen = epoch < FROZEN_EPOCHS
+        if is_frozen and not frozen:
+            frozen = _frozen(documents, encoder, is_first=epoch == 0)
+        torch.manual_seed(epoch)
         batches = list(epoch_batches(frozen if is_frozen else documents, random.Random(epoch)))
         for step, batch in enumerate(batches, 1):
             adapted = max(0, epoch - FROZEN_EPOCHS + (step - 1) / len(batches)) / epochs
@@ -91,7 +90,6 @@ def train_accurate(
                 nn.utils.clip_grad_norm_(part.parameters(), 3.0, foreach=True)
             optimiser.step()
             trainee.update_averages()
-        keep_checkpoint(checkpoint, epoch + 1, trainee, optimiser)
         after_epoch(epoch + 1)
     return trainee
 

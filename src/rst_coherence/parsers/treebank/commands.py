@@ -1,6 +1,7 @@
 """Retraining the built-in parser, and scoring a backend, on a GUM checkout."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,18 +24,20 @@ from rst_coherence.parsers.interface import (
     backend_of,
     find_parser_code,
 )
-from rst_coherence.parsers.settings import ParserSettings
+from rst_coherence.parsers.settings import ParserSettings, Size
 from rst_coherence.parsers.treebank.adapting import FROZEN_EPOCHS, train_accurate
 from rst_coherence.parsers.treebank.examples import encode_documents
 from rst_coherence.parsers.treebank.gum import SPOKEN_GENRES, GoldDocument, read_split
 from rst_coherence.parsers.treebank.parseval import by_relation, calibration, parseval
 from rst_coherence.parsers.treebank.splitter import boundary_scores
 from rst_coherence.parsers.treebank.training import train_network
+from rst_coherence.storage.cache import fingerprint
+from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.storage.template import workspace_root
 from rst_coherence.text.structure import sentence_spans
 from rst_coherence.trees.tree import Tree
 
-_NETWORKS = 3
+_NETWORKS, _EPOCHS = 3, {"fast": 12, "accurate": 1}
 
 
 @dataclass(frozen=True)
@@ -44,31 +47,31 @@ class _Case:
     gold: Tree
 
 
-def retrain(gum: Path, out: Path, epochs: int) -> None:
-    gold = read_split(gum, "train")
+def retrain(gum: Path, out: Path, epochs: int | None = None, size: Size = "fast") -> None:
+    """Run again after an interruption, it resumes."""
+    gold, epochs = read_split(gum, "train"), epochs or _EPOCHS[size]
+    key = fingerprint(code_fingerprint(__name__), size, epochs, [d.text for d in gold])
+    checkpoints = out.with_name(f"{out.name}.{key[:8]}.checkpoints")
     with Progress() as progress:
-        bar = progress.add_task("Encoding GUM", total=_NETWORKS * epochs)
-        documents = encode_documents(gold, TokenEncoder(MINILM_REVISION))
-        progress.update(bar, description="Training")
-        networks = [
-            train_network(documents, seed, epochs, lambda: progress.advance(bar))
-            for seed in range(_NETWORKS)
-        ]
-    save_networks(out, networks)
 
+        def new_bar(name: str, total: int) -> Callable[[int], None]:
+            bar = progress.add_task(name, total=total)
+            return lambda done: progress.update(bar, completed=done)
 
-def retrain_accurate(gum: Path, out: Path, epochs: int) -> None:
-    gold, checkpoint = read_split(gum, "train"), out.with_name(f"{out.name}.checkpoint")
-    torch.manual_seed(0)
-    with Progress() as progress:
-        bar = progress.add_task("Training", total=FROZEN_EPOCHS + epochs)
-
-        def show(done: int) -> None:
-            progress.update(bar, completed=done)
-
-        trainee = train_accurate(gold, ContextEncoder(), epochs, checkpoint, show)
-    save_networks(out, list(trainee.averages), trainee.encoder)
-    checkpoint.unlink()
+        if size == "fast":
+            bars = [new_bar(f"Network {seed + 1}", epochs) for seed in range(_NETWORKS)]
+            documents = encode_documents(gold, TokenEncoder(MINILM_REVISION))
+            networks = [
+                train_network(documents, seed, epochs, checkpoints / str(seed), bar)
+                for seed, bar in enumerate(bars)
+            ]
+            save_networks(out, networks)
+        else:
+            torch.manual_seed(0)
+            bar = new_bar("Training", FROZEN_EPOCHS + epochs)
+            trainee = train_accurate(gold, ContextEncoder(), epochs, checkpoints / "all", bar)
+            save_networks(out, list(trainee.averages), trainee.encoder)
+    shutil.rmtree(checkpoints)
 
 
 def evaluate(

@@ -3,12 +3,14 @@
 import math
 import random
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from rst_coherence.compute.checkpoints import resumable_epochs
 from rst_coherence.parsers.builtin.features import STATE_SIZE
 from rst_coherence.parsers.builtin.layout import make_layout
 from rst_coherence.parsers.builtin.network import WIDTH, Network
@@ -67,25 +69,27 @@ def train_network(
     documents: Sequence[EncodedDocument],
     seed: int,
     epochs: int,
-    after_epoch: Callable[[], None],
+    checkpoint: Path,
+    after_epoch: Callable[[int], None],
 ) -> Network:
     """Returns a running average of the weights, which is steadier than the last of them."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
-    rng, objective = random.Random(seed), Objective()
+    objective = Objective()
     average = AveragedModel(objective.network, multi_avg_fn=get_ema_multi_avg_fn(0.996)).eval()
     averaged: Network = average.module  # type: ignore[assignment]
     optimiser = torch.optim.AdamW(objective.parameters(), weight_decay=0.1, fused=True)
-    step = 0
-    for epoch in range(epochs):
-        decay = 0.55 + 0.45 * math.cos(math.pi * epoch / epochs)
-        for batch in epoch_batches(documents, rng):
-            step += 1
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * decay * min(1, step / 100)
+    both = nn.ModuleList([objective, average])
+    for epoch in resumable_epochs(checkpoint, epochs, both, optimiser):
+        rng = random.Random(f"{seed} {epoch}")
+        torch.manual_seed(rng.getrandbits(32))
+        rate = _LEARNING_RATE * (0.55 + 0.45 * math.cos(math.pi * epoch / epochs))
+        for step, batch in enumerate(epoch_batches(documents, rng), 1):
+            optimiser.param_groups[0]["lr"] = rate if epoch else rate * min(1, step / 100)
             optimiser.zero_grad()
             objective(batch).backward()
             nn.utils.clip_grad_norm_(objective.parameters(), 3.0, foreach=True)
             optimiser.step()
             average.update_parameters(objective.network)
-        after_epoch()
+        after_epoch(epoch + 1)
     return averaged

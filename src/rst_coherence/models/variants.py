@@ -1,4 +1,4 @@
-"""A row of `variants`, checked against its family."""
+"""An entry of `variants`, checked against its family."""
 
 from typing import Any, Self
 
@@ -20,7 +20,7 @@ from rst_coherence.models.settings import (
 _FOR_EVERY_FAMILY = ("seeds", "domains")
 
 
-class Row(VariantFlags):
+class VariantEntry(VariantFlags):
     """Flags, and overrides of `train` (null keeps the shared value)."""
 
     seeds: PositiveInt | None = None
