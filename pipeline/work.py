@@ -1,8 +1,11 @@
 """A stage's slow units of work, described without saying where they run."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from rst_coherence.features.windows import even_parts
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,17 @@ class Work:
     def chunks(self) -> list[Sequence[Any]]:
         size = self.chunk_size
         return [self.units[start : start + size] for start in range(0, len(self.units), size)]
+
+    def batches(self, at_most: int) -> Iterator[tuple[str, Sequence[Sequence[Any]]]]:
+        """About equal runs of chunks, with names such as "documents 1–38"."""
+        chunks, first = self.chunks(), self.already_done + 1
+        for batch in even_parts(chunks, math.ceil(len(chunks) / at_most)):
+            last = first + sum(map(len, batch)) - 1
+            if first < last:
+                yield f"{self.noun} {first:,}–{last:,}", batch
+            else:
+                yield f"{self.noun.removesuffix('s')} {first:,}", batch
+            first = last + 1
 
     def keep_all(self, chunk: Sequence[Any], results: Sequence[Any]) -> None:
         for unit, result in zip(chunk, results, strict=True):

@@ -4,7 +4,6 @@ The tasks stay in this process and wait on the workers, which so need no access 
 """
 
 import logging
-import math
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +20,6 @@ from pipeline.work import Work
 from rst_coherence.compute.cluster import ClusterPool
 from rst_coherence.compute.workers import ProcessPool, default_workers
 from rst_coherence.errors import WorkerLostError
-from rst_coherence.features.windows import even_parts
 
 _TASKS_PER_WORKER, _MOST_TASKS = 20, 1000  # the server records many small tasks slowly
 
@@ -59,8 +57,8 @@ def batches_of(work: Work | None) -> Iterator[list[Batch]]:
     if not (work and work.units):
         yield []
         return
-    pool, stopped, errors = _pool_for(work), threading.Event(), list[Exception]()
-    is_cluster = isinstance(pool, ClusterPool)
+    scheduler = stage_settings().compute.scheduler
+    pool, stopped, errors = _pool_for(work, scheduler), threading.Event(), list[Exception]()
 
     def do(chunk: Sequence[Any]) -> State | None:
         try:
@@ -77,25 +75,18 @@ def batches_of(work: Work | None) -> Iterator[list[Batch]]:
         advance(len(chunk))
         return None
 
-    chunks, batches, first = work.chunks(), [], work.already_done + 1
-    count = _MOST_TASKS if is_cluster else min(_MOST_TASKS, _TASKS_PER_WORKER * _workers())
-    for part in even_parts(chunks, math.ceil(len(chunks) / count)):
-        last = first + sum(map(len, part)) - 1
-        name = f"{work.noun} {first:,}–{last:,}" if first < last else f"{work.noun[:-1]} {first:,}"
-        batches.append(Batch(name, part, do))
-        first = last + 1
+    count = _MOST_TASKS if scheduler else min(_MOST_TASKS, _TASKS_PER_WORKER * _workers())
     has_workers = pool.has_workers if isinstance(pool, ClusterPool) else lambda: True
     with progress_of(work, has_workers) as advance, closing(pool):
         try:
-            yield batches
+            yield [Batch(name, chunks, do) for name, chunks in work.batches(count)]
         except Exception as error:
             raise (errors[0] if errors else error) from None
         finally:
             stopped.set()
 
 
-def _pool_for(work: Work) -> ClusterPool | ProcessPool:
-    scheduler = stage_settings().compute.scheduler
+def _pool_for(work: Work, scheduler: str | None) -> ClusterPool | ProcessPool:
     if work.device != "cpu":  # one process keeps a GPU busy, and several would each try to fill it
         if scheduler:
             warn(f"compute.scheduler is not used: this work is for this machine's {work.device}.")

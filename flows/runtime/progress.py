@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
@@ -28,36 +29,33 @@ def progress_of(work: Work, has_workers: Callable[[], bool]) -> Iterator[Callabl
     bar = bars.add_task("", total=work.already_done + len(work.units), completed=work.already_done)
     (task,) = bars.tasks
 
-    def advance(units: int) -> None:
-        bars.advance(bar, units)
-        bars.update(bar, description=_describe(task, work))
-
     def report() -> None:
         artifact: Any = None
         logged, is_last = time.monotonic(), False
         while not is_last:
             is_last, text = ended.wait(_SECONDS_PER_UPDATE), _describe(task, work)
             with suppress(Exception):  # no fault of the server's may fail the work
-                text += "" if is_last or has_workers() else ", waiting for a Dask worker"
+                if not (is_last or has_workers()):
+                    text += ", waiting for a Dask worker"
                 bars.update(bar, description=text)
                 if is_last or time.monotonic() - logged > _SECONDS_PER_LOG_LINE:
                     logged = time.monotonic()
                     log(text)
                     if not (is_last or console.is_terminal):
                         console.print(text)
+                note = "" if is_last else _RELOAD
                 artifact = artifact or create_progress_artifact(0, artifact_key("progress"))
-                update_progress_artifact(artifact, task.percentage, text + _RELOAD * (not is_last))
+                update_progress_artifact(artifact, task.percentage, text + note)
 
     reporter = threading.Thread(target=copy_context().run, args=(report,), daemon=True)
     reporter.start()
-    advance(0)
     bars.start()
     try:
-        yield advance
+        yield partial(bars.advance, bar)
     finally:
-        bars.live.stop()
         ended.set()
         reporter.join(2 * _SECONDS_PER_UPDATE)
+        bars.live.stop()
 
 
 def _describe(task: Task, work: Work) -> str:

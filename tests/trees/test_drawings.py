@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rst_coherence import Edu, Node, Tree, format_tree
 from rst_coherence.bench.synthetic import random_tree
-from rst_coherence.trees.brackets import MAX_LEVELS, Mark, marks_and_units
+from rst_coherence.trees.brackets import MAX_LEVELS, Stroke, strokes_and_units
 from rst_coherence.trees.lettering import width_in_ems, wrap_to_width
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY, tree_html
 from rst_coherence.trees.tree import RELATIONS
@@ -28,8 +28,8 @@ TREE = Tree(
 
 def deepest(tree):
     level = most = 0
-    for row in marks_and_units(tree):
-        if isinstance(row, Mark):
+    for row in strokes_and_units(tree):
+        if isinstance(row, Stroke):
             level += {"open": 1, "close": -1}.get(row.kind, 0)
             most = max(most, level)
     assert level == 0
@@ -38,7 +38,7 @@ def deepest(tree):
 
 def test_brackets_name_the_units_that_they_join():
     listed = [
-        r if isinstance(r, int) else f"{r.kind} {r.bracket.units}" for r in marks_and_units(TREE)
+        r if isinstance(r, int) else f"{r.kind} {r.bracket.units}" for r in strokes_and_units(TREE)
     ]
     assert listed == [
         *("open 1 → 2–3", 0, "close 1 → 2–3"),

@@ -15,9 +15,9 @@ from rst_coherence.cli.inputs import (
     ParagraphOption,
     TrustCode,
     chosen_device,
-    chosen_reading,
 )
 from rst_coherence.errors import printable
+from rst_coherence.text.reading import Reading
 
 if TYPE_CHECKING:
     from rst_coherence.api.comparing import SystemComparison
@@ -93,7 +93,7 @@ def evaluate(
         rows_are_raters=rows_are_raters,
         probes=probes,
         probe_texts=probe_texts,
-        **asdict(chosen_reading(paragraphs, markup)),
+        **asdict(Reading(paragraphs, markup)),
         device=chosen_device(device),
         trust_code=trust_code,
         encoding=encoding,
@@ -146,7 +146,7 @@ def compare(
         text_column=text_column,
         id_column=id_column,
         lines=lines,
-        **asdict(chosen_reading(paragraphs, markup)),
+        **asdict(Reading(paragraphs, markup)),
         device=chosen_device(device),
         trust_code=trust_code,
         encoding=encoding,

@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,48 +12,24 @@ from rst_coherence.errors import InputError, printable
 from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, read_text
 from rst_coherence.storage.template import workspace_root
 from rst_coherence.text.formats.choose import TEXT_SUFFIXES, read_text_file, require_text
-from rst_coherence.text.reading import Reading
 
 _NAMES_SHOWN = 5
 STDIN = Path("stdin")
 Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
 
 
-class ParagraphBreaks(StrEnum):
-    blank_lines = "blank_lines"
-    lines = "lines"
-
-
+ParagraphBreaks = Literal["blank_lines", "lines"]
+MarkupChoice = Literal["auto", "none"]
+Size = Literal["fast", "accurate"]
 ParagraphOption = Annotated[ParagraphBreaks | None, typer.Option(help="What separates paragraphs.")]
-
-
-class MarkupChoice(StrEnum):
-    auto = "auto"
-    none = "none"
-
-
 MarkupOption = Annotated[
     MarkupChoice | None,
     typer.Option(help="auto reads only the prose of Markdown, tags and pages; none reads it all."),
 ]
-
-
-class Devices(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-    mps = "mps"
-
-
-class Sizes(StrEnum):
-    fast = "fast"
-    accurate = "accurate"
-
-
 DeviceOption = Annotated[
-    Devices | None, typer.Option(help="Where networks run.", show_default="the workspace's, or cpu")
+    Device | None, typer.Option(help="Where networks run.", show_default="the workspace's, or cpu")
 ]
-SizeOption = Annotated[Sizes, typer.Option(help="Which built-in parser.")]
+SizeOption = Annotated[Size, typer.Option(help="Which built-in parser.")]
 TrustCode = Annotated[
     bool, typer.Option("--trust-code", help="Let a model run the class that it carries.")
 ]
@@ -64,15 +39,9 @@ Texts = Annotated[
 ]
 
 
-def chosen_reading(paragraphs: ParagraphBreaks | None, markup: MarkupChoice | None) -> Reading:
-    return Reading(paragraphs.value if paragraphs else None, markup.value if markup else None)
-
-
-def chosen_device(option: Devices | None) -> Device:
-    if option:
-        return option.value
-    if not (root := workspace_root()):
-        return "cpu"
+def chosen_device(option: Device | None) -> Device:
+    if option or not (root := workspace_root()):
+        return option or "cpu"
     from ruamel.yaml import YAML, YAMLError
 
     try:  # not through the settings, which take a second to load

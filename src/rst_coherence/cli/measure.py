@@ -2,16 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from rst_coherence.cli.inputs import DeviceOption, Devices, SizeOption, Sizes, chosen_device
+from rst_coherence.cli.inputs import DeviceOption, Size, SizeOption, chosen_device
 from rst_coherence.cli.study import Assignments
 from rst_coherence.cli.texts import current_settings
-from rst_coherence.compute.devices import resolve_device
-from rst_coherence.errors import InputError
+from rst_coherence.compute.devices import Device, resolve_device
 
+Bench = Literal["training", "stacked", "parsing", "encoding", "scoring", "statistics"]
 Gum = Annotated[Path, typer.Argument(metavar="GUM", help="A checkout of amir-zeldes/gum.")]
 ProseFolder = Annotated[Path, typer.Argument(help="A folder of edited prose.")]
 LabelledFiles = Annotated[
@@ -22,27 +22,22 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def bench(
     as_json: AsJson = False,
-    only: Annotated[
-        str | None,
-        typer.Option(help="training, stacked, parsing, encoding, scoring or statistics."),
-    ] = None,
+    only: Annotated[Bench | None, typer.Option(help="Just this part.")] = None,
     documents: Annotated[int, typer.Option(min=16, help="How many documents to parse.")] = 320,
-    size: SizeOption = Sizes.fast,
-    device: Annotated[Devices, typer.Option(help="For stacked.")] = Devices.auto,
+    size: SizeOption = "fast",
+    device: Annotated[Device, typer.Option(help="For stacked.")] = "auto",
 ) -> None:
     """Measure the speed of training, parsing, encoding, scoring and statistics."""
     from rst_coherence.bench import encoding, parsing, scoring, stacked, statistics, training
 
     parts = {
         "training": training.bench_training,
-        "stacked": lambda: stacked.bench_stacked(resolve_device(device.value)),
+        "stacked": lambda: stacked.bench_stacked(resolve_device(device)),
         "scoring": scoring.bench_scoring,
-        "parsing": lambda: parsing.bench_parsing(documents, size.value),
+        "parsing": lambda: parsing.bench_parsing(documents, size),
         "encoding": encoding.bench_encoding,
         "statistics": statistics.bench_statistics,
     }
-    if only not in (None, *parts):
-        raise InputError(f"--only is one of {', '.join(parts)}.")
     _print({name: run() for name, run in parts.items() if only in (None, name)}, as_json)
 
 
@@ -52,12 +47,12 @@ def train_parser(
     epochs: Annotated[
         int | None, typer.Option(min=1, show_default="12 for fast, 1 for accurate")
     ] = None,
-    size: SizeOption = Sizes.fast,
+    size: SizeOption = "fast",
 ) -> None:
     """Retrain the built-in parser on GUM. Run it again to resume."""
     from rst_coherence.parsers.treebank.commands import retrain
 
-    retrain(gum, out, epochs, size.value)
+    retrain(gum, out, epochs, size)
 
 
 def train_splitter(
@@ -105,7 +100,7 @@ def evaluate_parser(
     gold_edus: Annotated[
         bool, typer.Option("--gold-edus", help="Give the parser the EDUs.")
     ] = False,
-    size: Annotated[Sizes | None, typer.Option(help="Which built-in parser.")] = None,
+    size: Annotated[Size | None, typer.Option(help="Which built-in parser.")] = None,
     device: DeviceOption = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
@@ -115,7 +110,7 @@ def evaluate_parser(
 
     settings = current_settings(None, assignments).parser
     if size:
-        settings = settings.model_copy(update={"size": size.value})
+        settings = settings.model_copy(update={"size": size})
     found = resolve_device(chosen_device(device))
     _print(evaluate(gum, split, whole, settings, weights, gold_edus, found), as_json)
 

@@ -15,11 +15,11 @@ from rst_coherence.cli.inputs import (
     Texts,
     TrustCode,
     chosen_device,
-    chosen_reading,
 )
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import write_text
 from rst_coherence.storage.template import workspace_root
+from rst_coherence.text.reading import Reading
 
 _PAGE = Path("explanation.html")
 
@@ -71,7 +71,7 @@ def score(
     source = TextSource(paths, files or [], Choices(encoding, lines, text_column, id_column), rater)
     if rater.note:
         print(f"Note: {rater.note}", file=sys.stderr)
-    reading = chosen_reading(paragraphs, markup)
+    reading = Reading(paragraphs, markup)
     run = ScoreRun(source, rater, reading, as_json, table, kept=[] if explain else None)
     run.run()
     if run.kept:

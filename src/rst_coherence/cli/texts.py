@@ -2,10 +2,9 @@
 
 import json
 import sys
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,32 +14,27 @@ from rst_coherence.cli.inputs import (
     MarkupOption,
     ParagraphOption,
     SizeOption,
-    Sizes,
     Texts,
     chosen_device,
-    chosen_reading,
     expand,
     read_input,
 )
 from rst_coherence.cli.study import Assignments
-from rst_coherence.cli.tree_output import Format, Out, emit_trees
+from rst_coherence.cli.tree_output import FormatOption, Out, emit_trees, suffix_of
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.errors import InputError, printable
 from rst_coherence.storage.template import workspace_root
+from rst_coherence.text.reading import Reading
 
 if TYPE_CHECKING:
     from rst_coherence.settings.schema import Settings
     from rst_coherence.trees.tree import Tree
 
+Units = Literal["edus", "sentences"]
 _LINE_PARAGRAPHS = (
     "single line breaks seem to separate paragraphs, but the text is read as one. If they do, pass "
     "--paragraphs lines."
 )
-
-
-class Units(StrEnum):
-    edus = "edus"
-    sentences = "sentences"
 
 
 def current_settings(preset: str | None = None, assignments: list[str] | None = None) -> "Settings":
@@ -90,11 +84,11 @@ def fix(
 
 def parse(
     files: Texts = None,
-    format: Annotated[Format, typer.Option(help="text draws the tree.")] = Format.text,
+    format: FormatOption = "text",
     out: Out = None,
     edus: Annotated[bool, typer.Option("--edus", help="Each line is one EDU.")] = False,
-    units: Annotated[Units, typer.Option(help="What the leaves are.")] = Units.edus,
-    size: SizeOption = Sizes.fast,
+    units: Annotated[Units, typer.Option(help="What the leaves are.")] = "edus",
+    size: SizeOption = "fast",
     paragraphs: ParagraphOption = None,
     markup: MarkupOption = None,
     device: DeviceOption = None,
@@ -111,23 +105,24 @@ def parse(
     where = chosen_device(device)
     resolve_device(where)  # an absent one is one error, not one for each file
 
-    reading = chosen_reading(paragraphs, markup)
+    reading = Reading(paragraphs, markup)
 
     def tree_of(path: Path) -> "Tree":
         text = read_input(path, encoding)
         if edus:
-            return api.parse(text.split("\n"), size=size.value, device=where)
-        tree = api.parse_prose(text, reading, units.value, size.value, where)
+            return api.parse(text.split("\n"), size=size, device=where)
+        tree = api.parse_prose(text, reading, units, size, where)
         warnings = list(read_prose(text, reading).warnings)
         if not paragraphs and has_line_paragraphs(text):
             warnings.append(_LINE_PARAGRAPHS)
         for warning in warnings:
             print(printable(f"Warning: {path}: {warning}"), file=sys.stderr)
         # Only JSON keeps offsets, and there the leaves add up to the text.
-        return api.covering(tree, text) if format == Format.json else tree
+        return api.covering(tree, text) if format == "json" else tree
 
     def is_output(path: Path) -> bool:
-        return path.suffix == format.suffix and bool(out and out.resolve() == path.parent.resolve())
+        is_in_out = out is not None and out.resolve() == path.parent.resolve()
+        return is_in_out and path.suffix == suffix_of(format)
 
     paths = expand(files, is_output=is_output)
     emit_trees([(path, partial(tree_of, path)) for path in paths], format, out)
@@ -135,7 +130,7 @@ def parse(
 
 def convert(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tree files or folders.")],
-    format: Annotated[Format, typer.Option(help="text draws the tree.")] = Format.text,
+    format: FormatOption = "text",
     out: Out = None,
     relation: Annotated[
         list[str] | None, typer.Option(metavar="NAME=CLASS", help="Map a relation. Repeatable.")

@@ -6,9 +6,8 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,23 +19,13 @@ if TYPE_CHECKING:
 
 # These would befall every other file too.
 _FATAL_ERRNOS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-
-
-class Format(StrEnum):
-    text = "text"
-    dis = "dis"
-    rs3 = "rs3"
-    json = "json"
-    html = "html"
-    svg = "svg"
-    classic = "classic"
-
-    @property
-    def suffix(self) -> str:
-        return ".svg" if self is Format.classic else f".{self}"
-
-
+Format = Literal["text", "dis", "rs3", "json", "html", "svg", "classic"]
+FormatOption = Annotated[Format, typer.Option(help="text draws the tree.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save <stem>.<format> files here.")]
+
+
+def suffix_of(format: Format) -> str:
+    return ".svg" if format == "classic" else f".{format}"
 
 
 def emit_trees(
@@ -46,11 +35,11 @@ def emit_trees(
     from rst_coherence.trees.formats import format_tree
 
     several = len(sources) > 1
-    if several and not out and format not in (Format.text, Format.json):
+    if several and not out and format not in ("text", "json"):
         raise InputError(f"Each {format} file holds one tree; name a folder for them with --out.")
     if out and out.is_file():
         raise InputError(f"{out} is a file; --out names a folder.")
-    targets = {path: out / f"{path.stem}{format.suffix}" for path, _ in sources} if out else {}
+    targets = {path: out / f"{path.stem}{suffix_of(format)}" for path, _ in sources} if out else {}
     collisions = _collisions(targets)
     failed = False
     for path, make_tree in sources:
@@ -61,7 +50,7 @@ def emit_trees(
                 content = format_tree(make_tree(), format)
             if out:
                 _save(targets[path], content)
-            elif several and format == Format.text:
+            elif several and format == "text":
                 print(f"{typer.format_filename(path)}\n{content}")
             else:
                 print(content, end="")

@@ -4,15 +4,13 @@ import copy
 from collections.abc import Sequence
 
 from rst_coherence.compute.user_code import UserCode
-from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Parser, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.trees.tree import Tree
 
 
-class CustomParser:
-    most_workers = None
-
+class CustomParser(Parser):
     def __init__(self, settings: ParserSettings, code: UserCode) -> None:
         self._code, parser_class = code, code.load()
         with code.blame():
@@ -25,9 +23,6 @@ class CustomParser:
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         return [self._parse(request.text) for request in requests]
-
-    def close(self) -> None:
-        """Nothing outlives the process."""
 
     def _parse(self, text: str) -> Tree | Failure:
         if not text.strip():

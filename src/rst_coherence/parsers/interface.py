@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol
 
 from rst_coherence.compute.user_code import UserCode
 from rst_coherence.parsers.settings import ParserSettings
@@ -34,19 +33,15 @@ class Failure:
     detail: str = ""
 
 
-class Parser(Protocol):
-    @property
-    def identity(self) -> Mapping[str, str]:
-        """Everything but the text that determines a tree: provenance, and the cache key."""
+class Parser(ABC):
+    identity: Mapping[str, str]  # all but the text that determines a tree; also the cache key
+    most_workers: int | None = None  # if something besides the cores limits them
 
-    @property
-    def most_workers(self) -> int | None:
-        """How many such parsers there is room for, if something besides the cores limits that."""
-
+    @abstractmethod
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         """One result for each. A fault that is not a document's own raises UnavailableError."""
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027 (most hold nothing)
         """Release everything held."""
 
 
@@ -64,6 +59,7 @@ class Backend(ABC):
     reads_the_text = True  # if not, it looks trees up, and nothing is cached or parsed twice
     documents_per_call = 8
     uses_device = False
+    holds_containers = False  # if so, a scorer closes its parser between calls
     limit_failures: tuple[str, ...] = ()  # those that a change to `limits` may cure
     verified: tuple[str, ...] = ()  # keys of the identity that must be the same when scoring
 

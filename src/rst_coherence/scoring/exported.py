@@ -194,9 +194,9 @@ class ExportedRater:
 
     def _parse(self, texts: Sequence[str]) -> list[Tree | Failure]:
         requests = [Request(text) for text in texts]
-        if not self._backend.runs_in_threads:
+        if not self._backend.holds_containers:
             return self._kept_parser.parse(requests)
-        with closing(self._open_parser()) as parser:  # it holds containers or the like
+        with closing(self._open_parser()) as parser:
             return parser.parse(requests)
 
     @cached_property

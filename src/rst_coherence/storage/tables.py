@@ -48,16 +48,12 @@ class TableFormat:
 
     def read(self, path: Path, columns: list[str] | None = None) -> pa.Table:
         with self._open(path) as file:
-            return self._completed(file.read(self._stored(file, columns)), columns)
+            return self._completed(file.read(columns), columns)
 
     def read_rows(self, path: Path, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
         with self._open(path) as file:
-            for batch in file.iter_batches(_ROWS_PER_GROUP, columns=self._stored(file, columns)):
+            for batch in file.iter_batches(_ROWS_PER_GROUP, columns=columns):
                 yield from self._completed(pa.table(batch), columns).to_pylist()
-
-    def _stored(self, file: pq.ParquetFile, columns: list[str] | None) -> list[str]:
-        names = file.schema_arrow.names
-        return [name for name in columns or names if name in names]
 
     def _completed(self, table: pa.Table, columns: list[str] | None) -> pa.Table:
         for name in columns or self.schema.names:

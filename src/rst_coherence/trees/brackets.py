@@ -36,7 +36,7 @@ class Bracket:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Stroke:
     """`open` and `close` bound a bracket, and `divide` parts its nuclei.
 
     `label` stands for a bracket that there is no room to draw.
@@ -53,16 +53,16 @@ class _Subtree:
     bracket: Bracket | None = None  # if it is a satellite
 
 
-def marks_and_units(tree: Drawable) -> list[Mark | int]:
+def strokes_and_units(tree: Drawable) -> list[Stroke | int]:
     """From top to bottom. A number is that unit's text."""
     count = len(tree.edus)
     spans = [(i, i + 1) for i in range(count)] + [(node.start, node.end) for node in tree.nodes]
     levels_within = _levels_within(tree)
-    result: list[Mark | int] = []
-    pending: list[Mark | _Subtree] = [_Subtree(len(spans) - 1, 0)]
+    result: list[Stroke | int] = []
+    pending: list[Stroke | _Subtree] = [_Subtree(len(spans) - 1, 0)]
     while pending:
         entry = pending.pop()
-        if isinstance(entry, Mark):
+        if isinstance(entry, Stroke):
             result.append(entry)
         elif entry.bracket:
             levels = 1 + levels_within[entry.index]
@@ -86,14 +86,16 @@ def marks_and_units(tree: Drawable) -> list[Mark | int]:
     return result
 
 
-def _enclose(bracket: Bracket, parts: list[int], level: int, levels: int) -> list[Mark | _Subtree]:
+def _enclose(
+    bracket: Bracket, parts: list[int], level: int, levels: int
+) -> list[Stroke | _Subtree]:
     """`levels` is how many this bracket and those inside it would take."""
     if level >= _OUTER_LEVELS and level + levels > MAX_LEVELS:
-        return [Mark("label", bracket), *(_Subtree(part, level) for part in parts)]
-    enclosed: list[Mark | _Subtree] = [Mark("open", bracket), _Subtree(parts[0], level + 1)]
+        return [Stroke("label", bracket), *(_Subtree(part, level) for part in parts)]
+    enclosed: list[Stroke | _Subtree] = [Stroke("open", bracket), _Subtree(parts[0], level + 1)]
     for part in parts[1:]:
-        enclosed += [Mark("divide", bracket), _Subtree(part, level + 1)]
-    return [*enclosed, Mark("close", bracket)]
+        enclosed += [Stroke("divide", bracket), _Subtree(part, level + 1)]
+    return [*enclosed, Stroke("close", bracket)]
 
 
 def _continues_on_the_right(tree: Drawable, index: int) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rst_coherence.trees.binarise import Part, binarise
-from rst_coherence.trees.positions import located
 from rst_coherence.trees.relations import is_span, relation_class
 from rst_coherence.trees.tree import Edu, Node, Tree, TreeError
 
@@ -72,7 +71,7 @@ def read_dis(text: str, relations: Mapping[str, str] | None = None) -> Tree:
         if text.startswith((")", "("), position) or _ROOT.search(text, position):
             raise TreeError("more follows the tree; a file holds one tree.")
     except TreeError as error:
-        raise located(error, text, position) from None
+        raise error.at(text, position) from None
     return Tree(tuple(edus), tuple(nodes))
 
 

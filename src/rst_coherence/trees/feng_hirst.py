@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rst_coherence.trees.binarise import Part, binarise
-from rst_coherence.trees.positions import located
 from rst_coherence.trees.relations import relation_class
 from rst_coherence.trees.tree import Edu, Node, Tree, TreeError
 
@@ -31,32 +30,31 @@ def read_feng_hirst(text: str, relations: Mapping[str, str] | None = None) -> Tr
     stack: list[_OpenNode] = []
     first = FENG_HIRST_START.search(text)
     position = _after_gap(text, first.start() if first else 0)
-    while stack or not edus:
-        if header := _OPEN.match(text, position):
-            stack.append(_OpenNode(header))
-            position = _after_gap(text, header.end())
-            continue
-        if text.startswith("_!", position):
-            finished = len(edus), len(edus) + 1
-            edu, position = _leaf(text, position)
-            edus.append(edu)
-        elif stack and text.startswith(")", position):
-            node = stack.pop()
-            try:
-                nodes += _close(node, relations)
-            except TreeError as error:
-                raise located(error, text, node.header.start()) from None
-            finished = nodes[-1].start, nodes[-1].end
-            position += 1
-        else:
-            cut_short = position >= len(text)
-            fault = "the file is cut short." if cut_short else "expected a node, _!text!_ or )."
-            raise located(TreeError(fault), text, position)
-        if stack:
-            stack[-1].children.append(finished)
-        position = _after_gap(text, position)
-    if position < len(text):
-        raise located(TreeError("more follows the tree; a file holds one tree."), text, position)
+    try:
+        while stack or not edus:
+            if header := _OPEN.match(text, position):
+                stack.append(_OpenNode(header))
+                position = _after_gap(text, header.end())
+                continue
+            if text.startswith("_!", position):
+                finished = len(edus), len(edus) + 1
+                edu, after = _leaf(text, position)
+                edus.append(edu)
+            elif stack and text.startswith(")", position):
+                after, position = position + 1, stack[-1].header.start()  # where a fault would lie
+                nodes += _close(stack.pop(), relations)
+                finished = nodes[-1].start, nodes[-1].end
+            elif position >= len(text):
+                raise TreeError("the file is cut short.")
+            else:
+                raise TreeError("expected a node, _!text!_ or ).")
+            if stack:
+                stack[-1].children.append(finished)
+            position = _after_gap(text, after)
+        if position < len(text):
+            raise TreeError("more follows the tree; a file holds one tree.")
+    except TreeError as error:
+        raise error.at(text, position) from None
     return Tree(tuple(edus), tuple(nodes))
 
 
@@ -68,8 +66,7 @@ def _after_gap(text: str, position: int) -> int:
 def _leaf(text: str, position: int) -> tuple[Edu, int]:
     end = _TEXT_END.search(text, position + 2)
     if end is None or FENG_HIRST_START.search(text, position + 2, end.start()):
-        fault = "this text is not closed by `!_` and then a node, a text or )."
-        raise located(TreeError(fault), text, position)
+        raise TreeError("this text is not closed by `!_` and then a node, a text or ).")
     content = " ".join(text[position + 2 : end.start()].split())
     return Edu(_SENTENCE_AND_PARAGRAPH_MARKS.sub("", content).strip()), end.end()
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
-from rst_coherence.trees.brackets import Bracket, Mark, marks_and_units
+from rst_coherence.trees.brackets import Bracket, Stroke, strokes_and_units
 from rst_coherence.trees.lettering import shown
 from rst_coherence.trees.nodes import Drawable
 
@@ -28,7 +28,7 @@ def tree_html(tree: Drawable, anchor: str = "", marks: Mapping[int, str] | None 
     """
     pieces = ['<div class="rst-tree">']
     lone_satellite = None  # one unit has nothing to fold, so it carries its own label
-    for item in marks_and_units(tree):
+    for item in strokes_and_units(tree):
         if isinstance(item, int):
             pieces.append(_unit(tree, item, anchor, lone_satellite, (marks or {}).get(item)))
         elif item.bracket.is_one_unit:
@@ -56,7 +56,7 @@ def _label(bracket: Bracket) -> str:
     return f"{bracket.relation} <i>{bracket.detail}</i>"
 
 
-def _bracket_markup(item: Mark) -> str:
+def _bracket_markup(item: Stroke) -> str:
     style, label = item.bracket.nuclearity.lower(), _label(item.bracket)
     match item.kind:
         case "open":

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rst_coherence.trees.brackets import Bracket, Mark, marks_and_units
+from rst_coherence.trees.brackets import Bracket, Stroke, strokes_and_units
 from rst_coherence.trees.lettering import width_in_ems, wrap_to_width
 from rst_coherence.trees.tree import Nuclearity, Tree
 
@@ -77,7 +77,7 @@ class _Page:
         )
         self.y += 2
 
-    def draw(self, item: Mark) -> None:
+    def draw(self, item: Stroke) -> None:
         match item.kind:
             case "open":
                 self.open_bracket()
@@ -93,7 +93,7 @@ class _Page:
 def write_svg(tree: Tree) -> str:
     """Self-contained and free of ids, so that a page may hold many."""
     page = _Page()
-    for item in marks_and_units(tree):
+    for item in strokes_and_units(tree):
         if isinstance(item, int):
             page.write(str(item + 1), _FAINT, tree.edus[item].text, _TEXT_SIZE, _INK)
         else:

@@ -34,6 +34,12 @@ RELATIONS = (
 class TreeError(InputError):
     """Something that does not hold exactly one valid tree."""
 
+    def at(self, text: str, position: int) -> "TreeError":
+        """The same error, with the line and column of `text[position]` in front."""
+        line = text.count("\n", 0, position) + 1
+        column = position - text.rfind("\n", 0, position)
+        return type(self)(f"line {line}, column {column}: {self}")
+
 
 class UnknownFormatError(TreeError):
     """A file in none of the formats that are read."""

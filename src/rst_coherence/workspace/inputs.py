@@ -2,15 +2,17 @@
 
 import os
 import re
-import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from rst_coherence.corpus.settings import DEMO_PATH
+from rst_coherence.errors import InputError
 from rst_coherence.features.pretrained import local_files
 from rst_coherence.models.family import family_of
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.section import NO_PATH
 from rst_coherence.storage.template import lasting_root
+from rst_coherence.workspace.git import git
 
 _PATTERN_MARKS = re.compile(r"[\\*?\[\] ]")
 
@@ -62,9 +64,6 @@ def borrow_inputs(settings: Settings, root: Path) -> None:
 
 def _git(folder: Path, *arguments: str) -> str:
     """Empty if there is no repository, or no git."""
-    try:
-        command = ["git", "--literal-pathspecs", *arguments]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    except FileNotFoundError:
-        return ""
-    return "" if done.returncode else done.stdout.strip()
+    with suppress(FileNotFoundError, InputError):
+        return git(folder, "--literal-pathspecs", *arguments)
+    return ""

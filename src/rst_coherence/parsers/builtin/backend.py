@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rst_coherence.errors import InputError
 from rst_coherence.features.pretrained import MINILM, ROBERTA, encoder_folder
 from rst_coherence.parsers.builtin.header import read_header
-from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Parser, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.storage.files import file_sha256
@@ -24,10 +24,8 @@ _ENCODERS = {"fast": MINILM, "accurate": ROBERTA}
 _EXPORTED = "parser.safetensors"
 
 
-class BuiltinParser:
+class BuiltinParser(Parser):
     """Loads torch only when it first parses, since a cached stage never does."""
-
-    most_workers = None
 
     def __init__(
         self, weights: Path = WEIGHTS, splitter: Splitter = "learned", device: str = "cpu"
@@ -37,7 +35,7 @@ class BuiltinParser:
         self._weights, self._splitter, self._device = weights, splitter, device
 
     @cached_property
-    def identity(self) -> dict[str, str]:
+    def identity(self) -> dict[str, str]:  # type: ignore[override]
         header = read_header(self._weights)
         identity = {
             "backend": "builtin",
@@ -67,9 +65,6 @@ class BuiltinParser:
         from rst_coherence.parsers.builtin.model import build_tree
 
         return build_tree(self._ensemble, text, tokens, edu_offsets)
-
-    def close(self) -> None:
-        """Nothing outlives the process."""
 
     def _parse_or_fail(self, text: str) -> Tree | Failure:
         from rst_coherence.parsers.builtin.tokens import TooLongError

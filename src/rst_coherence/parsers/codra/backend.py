@@ -7,7 +7,7 @@ from rst_coherence.errors import UnavailableError, WorkerLostError
 from rst_coherence.parsers.codra.container import Container, clear_orphans
 from rst_coherence.parsers.codra.image import ENGINE_ERRORS, connect, ensure_image, require_base
 from rst_coherence.parsers.codra.text import is_own_failure, judge, letters, prepare
-from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Parser, Request
 from rst_coherence.parsers.settings import CodraSettings, ParserSettings
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.trees.tree import Tree
@@ -15,7 +15,7 @@ from rst_coherence.trees.tree import Tree
 _KNOWN_SENTENCE = "If the weather holds, we will walk to the harbour.\n"
 
 
-class CodraParser:
+class CodraParser(Parser):
     def __init__(self, settings: CodraSettings, attempts: int = 3) -> None:
         self._settings, self._attempts = settings, attempts
         self._client = connect(settings.timeout_seconds + 60)
@@ -26,7 +26,7 @@ class CodraParser:
         except ENGINE_ERRORS as error:
             raise UnavailableError(f"Could not prepare CODRA's image: {error}") from None
         fitting = int(0.8 * host["MemTotal"] / 2**20 / settings.memory_mb)
-        self.most_workers: int = max(1, min(host["NCPU"], fitting))
+        self.most_workers = max(1, min(host["NCPU"], fitting))
         self.identity = {
             "backend": "codra",
             "base_image": settings.base_image,
@@ -86,6 +86,7 @@ class CodraParser:
 
 class CodraBackend(Backend):
     documents_per_call = 1
+    holds_containers = True
     limit_failures = ("timed out", "out of memory")
     verified = ("base_id",)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rst_coherence.errors import InputError
-from rst_coherence.parsers.interface import Backend, Failure, Opening, Request
+from rst_coherence.parsers.interface import Backend, Failure, Opening, Parser, Request
 from rst_coherence.parsers.settings import FilesSettings, ParserSettings
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import file_sha256
@@ -15,9 +15,7 @@ from rst_coherence.trees.relations import UnknownRelationError
 from rst_coherence.trees.tree import Tree, TreeError
 
 
-class FilesParser:
-    most_workers = None
-
+class FilesParser(Parser):
     def __init__(self, settings: FilesSettings) -> None:
         self._settings = settings
         # Looking ids up here keeps them from ever becoming paths.
@@ -27,9 +25,6 @@ class FilesParser:
 
     def parse(self, requests: Sequence[Request]) -> list[Tree | Failure]:
         return [self._read(request) for request in requests]
-
-    def close(self) -> None:
-        """Nothing is held."""
 
     def _read(self, request: Request) -> Tree | Failure:
         paths = self._files.get(request.id, [])
