@@ -201,7 +201,7 @@ def test_sentences_are_in_order_within_any_text(text, by_line):
 
 
 @pytest.mark.parametrize(
-    "unit", ["<", "<b ", "<!--", "[", "*a ", "a-", " ", "\n", "1\n", "|", "a.1 "]
+    "unit", ["<", "<b ", "<!--", "[", "*a ", "a-", " ", "\n", "1\n", "|", "a'", "- a\n"]
 )
 def test_long_repetitions_finish(unit):
     """At this length, anything quadratic would not."""

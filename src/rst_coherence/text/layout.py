@@ -83,8 +83,9 @@ def find_runs(text: str, by_line: bool) -> Iterator[Run]:
     wrap_width = max((_width(lines) for lines in paragraphs if _surely_wraps(lines)), default=0)
     for lines in paragraphs:
         cuts = [n for n, line in enumerate(lines) if line.mark or line.follows_break]
+        width = _width(lines)
         for first, last in pairwise([*cuts, len(lines)]):
-            yield from _runs(lines[first:last], _width(lines), wrap_width, first == 0)
+            yield from _runs(lines[first:last], width, wrap_width, first == 0)
 
 
 def _lines(text: str, start: int, end: int) -> list[_Line]:
