@@ -53,7 +53,7 @@ def study(
     finally:
         _stop(dvc)
         ended = end_stages(flow_run.id)
-    if code < 0:
+    if code is None or code < 0:
         return Crashed(message="DVC was killed.")
     if code:
         return _first_fault(ended) or Failed(message=f"DVC exited with {code}. See its output.")

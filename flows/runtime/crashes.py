@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 import httpx
@@ -41,7 +42,7 @@ def end_stages(parent: UUID | str | None) -> dict[str, State]:
     return {stage.name: stage.state for stage in stages if stage.state}
 
 
-def _mark_flows(which: dict[str, object]) -> None:
+def _mark_flows(which: dict[str, Any]) -> None:
     client, chosen = get_client(sync_client=True), FlowRunFilter.model_validate(which | _UNFINISHED)
     for run in client.read_flow_runs(flow_run_filter=chosen):
         client.set_flow_run_state(run.id, Crashed(message=_MESSAGE), force=True)

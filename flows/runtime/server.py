@@ -51,8 +51,7 @@ def serve() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    config = uvicorn.Config(create_app(final=True), log_level="warning")
-    server = uvicorn.Server(config)
+    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="warning"))
     collect_seldom()
     serving = threading.Thread(target=server.run, args=([listener],), daemon=True)
     serving.start()  # in a thread, it leaves the signals to us

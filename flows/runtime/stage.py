@@ -48,7 +48,7 @@ def without_cells(message: str) -> str:
 
 def show(outcome: Mapping[str, Any]) -> None:
     """A stage's few figures, which may be in groups, and any `warnings`."""
-    shown = {}
+    shown: dict[str, str] = {}
     for name, value in outcome.items():
         if name == "warnings":
             warn(*value)
