@@ -38,6 +38,7 @@ from rich.text import Text
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MOST_WORDS = 13_600
 ROWS, COLUMNS = 50, 100
 NUMBER = r"(?<![\w.])[-+]?\d+(?:\.\d+)?%?(?!\w|\.\d)"
 GAPS = ("…", "...")
@@ -212,6 +213,11 @@ def broken_links(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_a_file_and_a_heading(page):
     assert list(broken_links(page)) == []
+
+
+def test_the_manual_is_short():
+    words = {page.name: len(page.read_text("utf-8").split()) for page in PAGES}  # as `wc -w` counts
+    assert sum(words.values()) <= MOST_WORDS, words
 
 
 SAMPLE = """

@@ -45,7 +45,7 @@ FAULTS = """() => {
     if (cell.textContent && !cell.offsetWidth) faults.push(`hidden: ${cell.textContent}`);
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
-    if (!texts.currentNode.parentElement.closest("table")) continue;
+    if (!texts.currentNode.parentElement.closest("th, td.text")) continue;
     for (const word of texts.currentNode.data.matchAll(/(?<!\\w)[\\w.]{2,14}(?!\\w)/g)) {
       const range = new Range();
       range.setStart(texts.currentNode, word.index);

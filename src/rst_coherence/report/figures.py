@@ -96,10 +96,10 @@ def _accuracy(models: Models) -> Figure:
 
 
 def _class_bars(axis: Any, values: Any) -> None:
-    """`values` is rows x classes."""
+    """`values` has the three classes for each place on the axis."""
     for index, (name, colour) in enumerate(zip(LABEL_NAMES, _CLASS_COLOURS, strict=True)):
         places = np.arange(len(values)) + 0.27 * (index - 1)
-        axis.barh(places, [row[index] for row in values], 0.25, color=colour, label=name)
+        axis.barh(places, [three[index] for three in values], 0.25, color=colour, label=name)
 
 
 def _classes(models: Models, narrow: bool) -> Figure:
