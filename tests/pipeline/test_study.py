@@ -127,7 +127,9 @@ def test_users_text_stays_text_and_the_latex_compiles(tmp_path, need_tools):
         [f"{HOSTILE}{n}", f"Text {HOSTILE} {n}. It ends.", n % 3 + 1, HOSTILE] for n in range(15)
     ]
     corpus = write_csv(tmp_path / "a.csv", [["id", "text", "label", "domain"], *rows])
-    settings, paths = make_settings(f"corpus.path={corpus}", *only("length")), Paths(tmp_path)
+    # Reading markup would drop the tags before they reached the page.
+    settings = make_settings(f"corpus.path={corpus}", "corpus.markup=none", *only("length"))
+    paths = Paths(tmp_path)
     prepare(settings, paths)
     train_all(settings, paths)
     report(settings, paths)
