@@ -68,7 +68,10 @@ def _causes(stage: Any, made: Mapping[str, Any], excused: set[str]) -> Iterator[
         path = dependency.def_path
         if isinstance(dependency, ParamsDependency):
             for changes in dependency.workspace_status().values():
-                yield from (f"the parameter {key} changed" for key in changes)
+                if isinstance(changes, str):  # of the whole file
+                    yield f"{path} is {changes}"
+                else:
+                    yield from (f"the parameter {key} changed" for key in changes)
         elif upstream := made.get(path) or _folder_hash(path, made):
             if upstream != dependency.hash_info:
                 yield f"it read another {path} than the earlier stage wrote"
