@@ -13,7 +13,7 @@ from transformers import AutoModel
 
 from rst_coherence import RstCoherenceError, Scorer
 from rst_coherence.features.deberta import Deberta
-from rst_coherence.scorers.general_2 import reading
+from rst_coherence.scorers.general_2 import reading, weights
 from rst_coherence.scorers.general_2.calibration import BOUNDARIES, class_chances, on_scale
 from rst_coherence.scorers.general_2.layout import lay_out
 from rst_coherence.scorers.general_2.network import Design, Judge, text_value
@@ -28,6 +28,15 @@ from tests.samples import WORDS, tiny_deberta, write_csv
 
 MARKERS, SENTENCES = (101, 102), [[2000, 2001], [3000, 3001, 3002], [4000]]
 STRANGER = "Quartz quartz quartz quartz."
+
+
+@pytest.fixture(autouse=True)
+def without_the_language_model(monkeypatch):
+    monkeypatch.setattr(weights, "load_beside", lambda load, device: (load(), no_surprise))
+
+
+def no_surprise(text):
+    return 0.0
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +79,7 @@ def test_folded_adapters_judge_as_they_did_in_training(judge, encoder):
 
 
 def test_a_gpus_batches_give_what_single_windows_give(judge, encoder):
-    reader, rng = reading.Reader(judge, Cutter(encoder)), random.Random(0)
+    reader, rng = reading.Reader(judge, Cutter(encoder), no_surprise), random.Random(0)
     jobs = [job for n in range(5) for job in reader._jobs(n, sentences(rng, n + 1))]
     batches = list(reading._batches(jobs, 40))
     assert 1 < len(batches) < len(jobs)
@@ -81,7 +90,7 @@ def test_a_gpus_batches_give_what_single_windows_give(judge, encoder):
 
 def test_long_texts_and_long_sentences_get_one_row_for_each_sentence(judge, encoder):
     text = [*sentences(random.Random(0), 90), "word " * 700, "End."]
-    (found,) = reading.Reader(judge, Cutter(encoder))([text])
+    (found,) = reading.Reader(judge, Cutter(encoder), no_surprise)([text])
     assert len(found.values) == 92 and found.related[0] is None
     assert all(related is None or related < at for at, related in enumerate(found.related))
 

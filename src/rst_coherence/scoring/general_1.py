@@ -1,18 +1,19 @@
 """general-1, which is kept so that published scores can be had again."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.features.linear import int8_name
-from rst_coherence.features.pretrained import SMOL_LM, encoder_folder
 from rst_coherence.scorers.general_1.blend import SCALE, sentence_fits
-from rst_coherence.scorers.general_1.reading import Reader, new_language_model
+from rst_coherence.scorers.general_1.network import SentenceJudge
+from rst_coherence.scorers.general_1.reading import Reader
 from rst_coherence.scorers.general_1.weights import WEIGHTS, new_judge, read_weights
+from rst_coherence.scorers.surprise import load_beside
 from rst_coherence.scoring.score import Score, SentenceFit
 from rst_coherence.scoring.shipped import ShippedRater
 from rst_coherence.text.blocks import Sentence
@@ -52,11 +53,11 @@ class General1(ShippedRater):
 
     @cached_property
     def _reader(self) -> Reader:
-        """Loading takes longer than rating a short text, so the two networks load side by side."""
-        folder = encoder_folder(SMOL_LM)  # a download stays where Ctrl-C reaches it
-        with ThreadPoolExecutor(1) as pool:
-            language_model = pool.submit(limit_threads()(new_language_model), folder, self._device)
-            with torch.random.fork_rng(devices=[]):  # so as not to disturb the caller's seed
-                judge, tokenizer = new_judge(self._weights.design, self._device)
-            judge.load_state_dict(self._weights.judge)
-            return Reader(judge.eval(), tokenizer, language_model.result())
+        (judge, tokenizer), surprise = load_beside(self._load_judge, self._device)
+        return Reader(judge, tokenizer, surprise)
+
+    def _load_judge(self) -> tuple[SentenceJudge, Any]:
+        with torch.random.fork_rng(devices=[]):  # so as not to disturb the caller's seed
+            judge, tokenizer = new_judge(self._weights.design, self._device)
+        judge.load_state_dict(self._weights.judge)
+        return judge.eval(), tokenizer

@@ -6,13 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rst_coherence.compute.threads import limit_threads
-from rst_coherence.features.pretrained import encoder_folder
+from rst_coherence.features.linear import int8_name
 from rst_coherence.scorers.faults import KINDS, KINDS_WITH_RELATED, Fault, message
 from rst_coherence.scorers.general_2.calibration import BOUNDARIES, SCALE, Numbers, on_scale
-from rst_coherence.scorers.general_2.pieces import Cutter
 from rst_coherence.scorers.general_2.reading import Reader, TextReading
-from rst_coherence.scorers.general_2.weights import PRECISION, WEIGHTS, read_weights, scoring_judge
+from rst_coherence.scorers.general_2.weights import PRECISION, WEIGHTS, open_reader, read_weights
 from rst_coherence.scoring.score import Score, SentenceFit
 from rst_coherence.scoring.shipped import ShippedRater
 from rst_coherence.text.blocks import Sentence
@@ -26,7 +24,7 @@ class General2(ShippedRater):
 
     def __init__(self, path: Path = WEIGHTS, device: str = "cpu") -> None:
         self.header, self._tensors = read_weights(path)
-        super().__init__(path, device, PRECISION)
+        super().__init__(path, device, f"{PRECISION}+{int8_name()}")
         self.training_note = (
             "It learned from texts of SummEval, EssayJudge, HANNA and other sets that its model "
             "card lists, so its figures on those texts flatter it."
@@ -39,7 +37,8 @@ class General2(ShippedRater):
         return list(map(self._score, texts, readings))
 
     def _score(self, sentences: Sequence[Sentence], judged: TextReading) -> Score:
-        calibration, value = self.header.calibration, judged.value
+        calibration = self.header.calibration
+        value = calibration.value(judged)
         fits = []
         for sentence, chances, related in zip(
             sentences, calibration.chances(judged.kinds), judged.related, strict=True
@@ -61,10 +60,7 @@ class General2(ShippedRater):
 
     @cached_property
     def _reader(self) -> Reader:
-        design = self.header.design
-        with limit_threads():
-            judge = scoring_judge(design, self._tensors, self._device)
-        return Reader(judge, Cutter(encoder_folder(design.encoder)))
+        return open_reader(self.header.design, self._tensors, self._device)
 
 
 def _faults(

@@ -24,7 +24,6 @@ SHARES = {
     "repeated_words": -0.3,
 }
 _REPEAT = FAULTS.index("repeat")
-_USUAL_SURPRISE = 2.2  # in nats
 _FAULT_SHARES = (1.0, 0.2, 1.0, 0.6)  # in a sentence's fit, in the order of FAULTS
 
 
@@ -62,13 +61,10 @@ class Blend:
 
 def features(reading: TextReading) -> Numbers:
     """The signals of SHARES, the mean state, and a 1. All are means, not sums."""
-    # A text's first pieces have little to go on. This is their usual excess, in nats.
-    excess = (3.6 * np.arange(1, len(reading.surprise) + 1) ** -0.6 - 0.15).clip(0)
-    surprise = reading.surprise * _USUAL_SURPRISE / (_USUAL_SURPRISE + excess)
     signals = {
         "quality": reading.outputs[:, -1].mean(),
         "garbled": reading.outputs[:, FAULTS.index("garbled")].mean(),
-        "surprise": np.nanmean(np.sqrt(surprise.clip(0))),  # the root tames rare names
+        "surprise": reading.surprise,
         "redundancy": reading.outputs[:, _REPEAT].mean(),
         "repeated_sentences": _fault_chances(reading)[:, _REPEAT].mean(),
         "repeated_words": reading.repetition,

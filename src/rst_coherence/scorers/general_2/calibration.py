@@ -1,9 +1,12 @@
 """What the network's outputs mean: chances of faults, a score, a class and a percentile."""
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, logsumexp, softmax
 
+from rst_coherence.scorers.general_2.network import text_value
+from rst_coherence.scorers.general_2.reading import TextReading
 from rst_coherence.storage.section import Section
 
 Numbers = NDArray[np.float64]
@@ -15,11 +18,17 @@ BOUNDARIES = (2.8, 4.0)
 class Calibration(Section):
     """Fitted on labelled texts that training did not see."""
 
+    slopes: list[float]  # of a text's value, for each of its `signals`
+    intercept: float
     sharpness: float  # multiplies the logits of the kinds
     offsets: list[float]  # are added to them
     threshold: float  # a sentence's faults are shown if its fit is below this
     class_slope: float
     quantiles: list[float]  # of those texts' values
+
+    def value(self, reading: TextReading) -> float:
+        """The log odds of the text's place on the scale."""
+        return float(signals(reading) @ self.slopes + self.intercept)
 
     def chances(self, logits: Numbers) -> Numbers:
         """For each sentence: that it is sound, and then that it has each kind of fault."""
@@ -30,6 +39,13 @@ class Calibration(Section):
 
     def percentile(self, value: float) -> float:
         return float(np.interp(value, self.quantiles, np.linspace(0, 100, len(self.quantiles))))
+
+
+def signals(reading: TextReading) -> Numbers:
+    """The network's rating, how sound it finds the sentences, and the wording's surprise."""
+    soundness = reading.kinds[:, 0] - logsumexp(reading.kinds[:, 1:], axis=1)
+    pooled = text_value(torch.from_numpy(np.stack([reading.values, soundness])))
+    return np.array([*pooled.tolist(), reading.surprise])
 
 
 def on_scale(values: ArrayLike) -> Numbers:

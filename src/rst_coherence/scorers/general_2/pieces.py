@@ -12,9 +12,11 @@ WINDOW_PIECES = 384  # the most that the network reads at once
 class Cutter:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = load_tokenizer(folder)
-        self._spell = Speller(self._tokenizer)
+        self.spell = Speller(self._tokenizer)
         self.markers: list[int] = self._tokenizer.encode("").ids
 
     def __call__(self, sentences: Iterable[str]) -> list[list[int]]:
-        encode = self._tokenizer.encode
-        return [encode(text, add_special_tokens=False).ids for text in self._spell(sentences)]
+        return [self.pieces(sentence) for sentence in self.spell(sentences)]
+
+    def pieces(self, spelled: str) -> list[int]:
+        return list(self._tokenizer.encode(spelled, add_special_tokens=False).ids)

@@ -1,4 +1,4 @@
-"""The network's pass over texts of any length, on all cores."""
+"""The two networks' pass over texts of any length, on all cores."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +12,9 @@ from rst_coherence.compute.limits import usable_cores
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.features.windows import Window, even_parts, overlapping
 from rst_coherence.scorers.general_2.layout import Pieces, lay_out
-from rst_coherence.scorers.general_2.network import Judge, Judgement, text_value
+from rst_coherence.scorers.general_2.network import Judge, Judgement
 from rst_coherence.scorers.general_2.pieces import WINDOW_PIECES, Cutter
+from rst_coherence.scorers.surprise import Surprise
 
 _PART_PIECES = 120  # a longer sentence is read as several
 _CONTEXT_PIECES = 150  # at least this much is read before a later window's own sentences
@@ -23,15 +24,12 @@ _MAX_THREADS = 16  # each needs memory, and more only wait for Python
 
 @dataclass(frozen=True)
 class TextReading:
-    """A row for each sentence; see `Judgement`."""
+    """All but `surprise` have a row for each sentence; see `Judgement`."""
 
     kinds: NDArray[np.float64]
     values: NDArray[np.float64]
     related: list[int | None]
-
-    @property
-    def value(self) -> float:
-        return float(text_value(torch.from_numpy(self.values)))
+    surprise: float
 
 
 @dataclass(frozen=True)
@@ -62,12 +60,13 @@ class _Verdict:
 
 
 class Reader:
-    def __init__(self, judge: Judge, cutter: Cutter) -> None:
-        self._judge, self._cutter = judge, cutter
+    def __init__(self, judge: Judge, cutter: Cutter, surprise: Surprise) -> None:
+        self._judge, self._cutter, self._surprise = judge, cutter, limit_threads()(surprise)
 
     def __call__(self, texts: Sequence[Sequence[str]]) -> list[TextReading]:
         """Each text is its sentences."""
-        jobs = [job for number, text in enumerate(texts) for job in self._jobs(number, text)]
+        spelled = [self._cutter.spell(text) for text in texts]
+        jobs = [job for number, text in enumerate(spelled) for job in self._jobs(number, text)]
         jobs.sort(key=lambda job: -job.size)  # so that the threads finish together
         if self._judge.encoder.device == "cpu":
             # One window fills a core, and alone it gets the same bits in any company.
@@ -75,17 +74,22 @@ class Reader:
         else:
             batches, threads = list(_batches(jobs, _GPU_BATCH_PIECES)), 1
         verdicts: list[list[_Verdict]] = [[] for _ in texts]
-        with limit_threads(), ThreadPoolExecutor(threads) as pool:
-            for batch, judgements in zip(batches, pool.map(self._judged, batches), strict=True):
-                for job, judgement in zip(batch, judgements, strict=True):
-                    verdicts[job.text] += _verdicts(job, judgement)
-        return [_reading(found) for found in verdicts]
+        pool = ThreadPoolExecutor(threads)
+        try:
+            with limit_threads():
+                surprises = pool.map(self._surprise, map(" ".join, spelled))
+                for batch, judged in zip(batches, pool.map(self._judged, batches), strict=True):
+                    for job, judgement in zip(batch, judged, strict=True):
+                        verdicts[job.text] += _verdicts(job, judgement)
+                return list(map(_reading, verdicts, surprises))
+        finally:
+            pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for them all
 
     def _jobs(self, text: int, sentences: Sequence[str]) -> Iterator[_Job]:
         parts = [
             _Part(number, part)
-            for number, pieces in enumerate(self._cutter(sentences))
-            for part in even_parts(pieces, _PART_PIECES)
+            for number, sentence in enumerate(sentences)
+            for part in even_parts(self._cutter.pieces(sentence), _PART_PIECES)
         ]
         lengths = [len(part.pieces) + 1 for part in parts]  # with the closing marker
         for window in overlapping(lengths, WINDOW_PIECES - 1, before=_CONTEXT_PIECES):
@@ -118,7 +122,7 @@ def _verdicts(job: _Job, judgement: Judgement) -> Iterator[_Verdict]:
         yield _Verdict(owners[at], kinds[at], values[at], related)
 
 
-def _reading(verdicts: Sequence[_Verdict]) -> TextReading:
+def _reading(verdicts: Sequence[_Verdict], surprise: float) -> TextReading:
     """A sentence of several parts is as good as its worst."""
     worst: dict[int, _Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: (verdict.sentence, verdict.value)):
@@ -127,4 +131,5 @@ def _reading(verdicts: Sequence[_Verdict]) -> TextReading:
         kinds=np.array([verdict.kinds for verdict in worst.values()]),
         values=np.array([verdict.value for verdict in worst.values()]),
         related=[verdict.related for verdict in worst.values()],
+        surprise=surprise,
     )

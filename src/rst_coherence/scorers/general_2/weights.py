@@ -15,6 +15,9 @@ from rst_coherence.features.pretrained import encoder_folder
 from rst_coherence.scorers.files import KEY, not_whole, read_header
 from rst_coherence.scorers.general_2.calibration import Calibration
 from rst_coherence.scorers.general_2.network import Design, Judge
+from rst_coherence.scorers.general_2.pieces import Cutter
+from rst_coherence.scorers.general_2.reading import Reader
+from rst_coherence.scorers.surprise import load_beside
 from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.files import replacing
 from rst_coherence.storage.section import Section
@@ -53,6 +56,11 @@ def read_weights(path: Path) -> tuple[Header, dict[str, Tensor]]:
         return Header.model_validate(read_header(path)), load_file(path)
     except ValidationError:
         raise not_whole(path) from None
+
+
+def open_reader(design: Design, tensors: Mapping[str, Tensor], device: str = "cpu") -> Reader:
+    judge, surprise = load_beside(lambda: scoring_judge(design, tensors, device), device)
+    return Reader(judge, Cutter(encoder_folder(design.encoder)), surprise)
 
 
 def scoring_judge(design: Design, tensors: Mapping[str, Tensor], device: str = "cpu") -> Judge:

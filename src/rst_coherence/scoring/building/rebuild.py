@@ -14,7 +14,6 @@ from rst_coherence.features.deberta import Deberta
 from rst_coherence.features.pretrained import encoder_folder
 from rst_coherence.scorers.general_2.network import Design, Judge
 from rst_coherence.scorers.general_2.pieces import Cutter
-from rst_coherence.scorers.general_2.reading import Reader
 from rst_coherence.scorers.general_2.training.fitting import fit_calibration
 from rst_coherence.scorers.general_2.training.labelled import LabelledText, is_held_out
 from rst_coherence.scorers.general_2.training.loop import TEXTS_PER_STEP, train
@@ -22,7 +21,7 @@ from rst_coherence.scorers.general_2.training.prose import Library, read_prose
 from rst_coherence.scorers.general_2.weights import (
     Header,
     as_stored,
-    scoring_judge,
+    open_reader,
     trace,
     write_weights,
 )
@@ -67,12 +66,11 @@ def write_scorer(
 ) -> None:
     """The calibration is fitted to the weights as they are stored and scored with."""
     tensors = as_stored(judge.state_dict())
-    reader = Reader(scoring_judge(design, tensors), Cutter(encoder_folder(design.encoder)))
     held_out = [text for text in texts if text.is_held_out]
     held_out = random.Random(0).sample(held_out, min(len(held_out), _MAX_HELD_OUT))
     header = Header(
         design=design,
-        calibration=fit_calibration(reader, held_out),
+        calibration=fit_calibration(open_reader(design, tensors), held_out),
         trained_on=list(dict.fromkeys(names)),
         seen=sorted({trace(" ".join(text.sentences)) for text in texts}),
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
 from rst_coherence.scorers.general_2.calibration import (
     BOUNDARIES,
@@ -12,11 +12,14 @@ from rst_coherence.scorers.general_2.calibration import (
     Calibration,
     Numbers,
     class_chances,
+    signals,
 )
 from rst_coherence.scorers.general_2.reading import Reader, TextReading
 from rst_coherence.scorers.general_2.training.labelled import SOUND, WORSE, LabelledText
-from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of
+from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of, usual_rating
 
+# What each of a text's signals counts for. They were chosen on sets that people rated.
+_SHARES = (1.0, 0.3, -2.0)
 _FALSE_ALARMS = 0.08  # the share of sound texts in which a fault may be shown
 _HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
 _EDITS_READ = 2  # of each passage, as texts of their own
@@ -26,17 +29,17 @@ def fit_calibration(reader: Reader, held_out: Sequence[LabelledText]) -> Calibra
     texts = [version for n, text in enumerate(held_out) for version in _versions(text, n)]
     readings = reader([text.sentences for text in texts])
     sharpness, *offsets = _fit_chances(texts, readings).tolist()
-    rated = [
-        (reading.value, text.rating)
-        for text, reading in zip(texts, readings, strict=True)
-        if text.rating is not None
-    ]
-    values = [value for value, _ in rated] or [reading.value for reading in readings]
+    blended = np.array([signals(reading) @ _SHARES for reading in readings])
+    ratings = np.array([usual_rating(text) for text in texts])
+    slope, intercept = _fit_scale(blended, ratings)
+    values = slope * blended + intercept
     calibration = Calibration(
+        slopes=[slope * share for share in _SHARES],
+        intercept=intercept,
         sharpness=sharpness,
         offsets=offsets,
         threshold=_HIGHEST_THRESHOLD,
-        class_slope=_fit_class_slope(rated),
+        class_slope=_fit_class_slope(values, ratings),
         quantiles=np.percentile(values, range(101)).tolist(),
     )
     lowest_fits = [
@@ -78,10 +81,19 @@ def _fit_chances(texts: Sequence[LabelledText], readings: Sequence[TextReading])
     return np.asarray(minimize(loss, unchanged).x)
 
 
-def _fit_class_slope(rated: Sequence[tuple[float, float]]) -> float:
-    if not rated:
-        return 1.0
-    values, ratings = np.array(rated).T
+def _fit_scale(blended: Numbers, ratings: Numbers) -> tuple[float, float]:
+    """Scores get the ratings' spread. A regression would draw sound prose down to the middle."""
+    values, shares = np.sort(blended) - blended.mean(), np.sort(ratings) / 100
+    fitted = minimize(
+        lambda line: np.square(expit(line[0] * values + line[1]) - shares).sum(),
+        [1, 0],
+        bounds=[(0.1, 10), (-10, 10)],
+    )
+    slope, middle = fitted.x.tolist()
+    return slope, middle - slope * float(blended.mean())
+
+
+def _fit_class_slope(values: Numbers, ratings: Numbers) -> float:
     classes = np.digitize(SCALE[0] + (SCALE[1] - SCALE[0]) * ratings / 100, BOUNDARIES)
 
     def loss(slope: float) -> float:

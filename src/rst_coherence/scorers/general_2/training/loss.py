@@ -30,9 +30,17 @@ def text_loss(text: LabelledText, judgement: Judgement) -> Tensor:
             loss += 0.5 * F.softplus(value - values[edit.at])
         if edit.kind != WORSE:
             edited = torch.cat([values[: edit.at], value[None], values[edit.at + 1 :]])
-            rating = _USUAL_RATINGS.get(edit.kind, _FAULTY_RATING)
+            rating = usual_rating(text.with_edit(edit))
             loss += _EDITED_RATING_WEIGHT * _rating_loss(edited, rating)
     return loss
+
+
+def usual_rating(text: LabelledText) -> float:
+    """Its own, or else that of texts with such faults."""
+    if text.rating is not None:
+        return text.rating
+    kinds = [fault.kind for fault in text.faults or ()] or [SOUND]
+    return min(_USUAL_RATINGS.get(kind, _FAULTY_RATING) for kind in kinds)
 
 
 def marks_of(text: LabelledText) -> dict[int, Mark]:

@@ -1,4 +1,4 @@
-"""What a text says again. The judge learned single repeats, and misses whole passages of them."""
+"""What a text says again, word for word."""
 
 from collections.abc import Hashable, Sequence
 
