@@ -30,7 +30,7 @@ from rst_coherence.storage.cache import fingerprint
 from rst_coherence.storage.code import code_fingerprint
 
 _LABELLED_PER_STEP = TEXTS_PER_STEP - 1  # and one that is constructed from the prose
-_MAX_HELD_OUT = 600
+_CALIBRATING_PASSAGES, _CALIBRATING_TEXTS = 100, 200  # with edits, and without
 
 
 def rebuild(
@@ -67,10 +67,12 @@ def write_scorer(
     """The calibration is fitted to the weights as they are stored and scored with."""
     tensors = as_stored(judge.state_dict())
     held_out = [text for text in texts if text.is_held_out]
-    held_out = random.Random(0).sample(held_out, min(len(held_out), _MAX_HELD_OUT))
+    random.Random(0).shuffle(held_out)
+    chosen = [text for text in held_out if text.edits][:_CALIBRATING_PASSAGES]
+    chosen += [text for text in held_out if not text.edits][:_CALIBRATING_TEXTS]
     header = Header(
         design=design,
-        calibration=fit_calibration(open_reader(design, tensors), held_out),
+        calibration=fit_calibration(open_reader(design, tensors), chosen),
         trained_on=list(dict.fromkeys(names)),
         seen=sorted({trace(" ".join(text.sentences)) for text in texts}),
     )
