@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ def whole_number_product(
     weight: NDArray[np.int8], scales: Floats, largest: int
 ) -> Callable[[Floats], Floats]:
     """`round(rows) @ weight * scales`, for rows within ±`largest`. It uses the calling thread."""
-    constants = {
+    constants: dict[str, NDArray[Any]] = {
         "weight": weight,
         "scales": scales,
         "one": np.array(1, np.float32),

@@ -103,7 +103,7 @@ def _section(
         tree = None
     ends = [edu.end or 0 for edu in tree.edus] if tree else []
     units = [range(bisect_right(ends, p.start), bisect_left(ends, p.end) + 1) for p in passages]
-    marks = {}
+    marks: dict[int, str] = {}
     for passage, own in zip(passages, units, strict=True):
         if passage.level:
             kinds = ", ".join(fault.kind.replace("_", " ") for fault in passage.faults)
