@@ -136,6 +136,13 @@ def test_out_has_every_column_with_the_scores_beside_them(tmp_path, suffix):
     assert "repetition" in str(table.faults[0]) and not table.signature.isna().any()
 
 
+def test_a_time_keeps_its_zone_in_parquet():
+    noon = pd.Timestamp("2026-05-01T12:00+02:00")
+    pd.DataFrame({"text": [TWO], "sent": [noon]}).to_parquet("a.parquet")
+    assert run("a.parquet", "--out", "out.parquet").exit_code == 0
+    assert pd.read_parquet("out.parquet").sent[0] == noon
+
+
 def test_cells_stay_text_in_a_spreadsheet_and_no_input_is_overwritten(tmp_path):
     write_csv(tmp_path / "in/a.csv", [["id", "text", "=x"], ["@me", "=1+1 is two.", "-3"]])
     for _ in range(2):  # the second run finds the first one's output in the folder

@@ -217,3 +217,19 @@ def test_the_parser_has_the_same_sentences_and_gives_the_same_tree():
         assert whole.nodes == expected.nodes and "".join(edu.text for edu in whole.edus) == text
     leaves = parse_prose(FORMS["lines"], units="sentences").edus
     assert [edu.text.strip() for edu in leaves] == BARE
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        ('He said "We left."\n---\nIt reopened in June.', "He said"),
+        ("It closed at last!\n---\nIt reopened in June.", "It closed"),
+        ("**It closed in May. Why did it close?**\n\nNobody knows.", "It closed"),
+        ("\tmy name is Li and i like football\n\nI am ten years old.", "my name"),
+        ("```\nIt closed in May. Drivers cross upstream.\n```", "It closed"),
+        ("```\nIt closed in May. Drivers cross upstream.", "It closed"),
+        ("First: open the box.\nSecond: take it out.\nFinally: plug it in.", "First: open"),
+    ],
+)
+def test_prose_that_resembles_markup_is_kept(text, opening):
+    assert read_prose(text).sentences[0].words.startswith(opening)

@@ -53,9 +53,8 @@ def _place(text: NamedText, sentence: SentenceFit) -> str:
 def _in_words(text: NamedText, offset: int) -> str:
     if not is_document(text.path):
         return "line {}, column {}".format(*_line_and_column(text, offset))
-    unit, separator = (
-        ("page", "\f") if text.path.suffix.lower() == ".pdf" else ("paragraph", "\n\n")
-    )
+    has_pages = text.path.suffix.lower() == ".pdf" and not text.line  # --lines counts paragraphs
+    unit, separator = ("page", "\f") if has_pages else ("paragraph", "\n\n")
     return f"{unit} {(text.line or 1) + text.text.count(separator, 0, offset)}"
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ _ARROW_TYPES = {
     frozenset([bytes]): pa.binary(),
     frozenset([date]): pa.date32(),
     frozenset([datetime]): pa.timestamp("us"),
+    frozenset([tzinfo]): pa.timestamp("us", "UTC"),
 }
 _ROWS_PER_GROUP = 512
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -63,7 +64,7 @@ class ScoreTable:
         for name, value in _plain(columns).items():
             kinds = self._kinds.setdefault(name, set())
             if value is not None:
-                kinds.add(str if isinstance(value, int) and abs(value) >= 2**63 else type(value))
+                kinds.add(_kind(value))
 
     @property
     def own_names(self) -> dict[str, str]:
@@ -156,6 +157,15 @@ def _own_cells(text: NamedText, result: Score | str) -> dict[str, Any]:
             for fault in sentence.faults
         ]
     return dict(_plain(cells))
+
+
+def _kind(value: object) -> type:
+    """`tzinfo` stands for a time with a zone."""
+    if isinstance(value, datetime):
+        if getattr(value, "nanosecond", 0):  # as text, which loses no digit
+            return str
+        return tzinfo if value.tzinfo else datetime
+    return str if isinstance(value, int) and abs(value) >= 2**63 else type(value)
 
 
 def _plain(value: Any) -> Any:

@@ -30,5 +30,5 @@ class Fault:
 
 
 def message(kind: str, earlier: str) -> str:
-    start = shorten(earlier, _QUOTED_CHARACTERS, placeholder="...").removesuffix(".")
+    start = shorten(earlier.removesuffix("."), _QUOTED_CHARACTERS, placeholder="...")
     return _MESSAGES[kind].format(earlier=f'"{start}"')

@@ -13,7 +13,7 @@ from rst_coherence.errors import InputError
 from rst_coherence.parsers.api import parse_prose
 from rst_coherence.scoring.card import CONSTRUCTED
 from rst_coherence.scoring.score import Fault, Rater, Score, SentenceFit, score_html
-from rst_coherence.scoring.scorer import plain_scores
+from rst_coherence.scoring.scorer import open_rater, plain_scores
 from rst_coherence.text.blocks import read_prose
 from rst_coherence.text.reading import USUAL_READING, Reading
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY, tree_html
@@ -23,7 +23,7 @@ _LOW_FITS = (0.15, 0.4)  # below these a sentence is marked strongly, and mildly
 _LARGE_GAINS = (0.25, 0.12)  # likewise, as shares of the scale
 _SURE_FIT = 0.2  # below this, a sentence whose fault is named is marked strongly
 _WEAKEST_SHOWN = 3
-_RATED_TEXTS = {
+_RATED_TEXTS = {  # a file from train-scorer has texts of its own
     "general-1": "1,500 summaries, stories and essays that people rated, mostly by programs",
     "general-2": "model-labelled texts that were held out from its training, most with faults",
 }
@@ -93,6 +93,13 @@ def _scorer(score: Score) -> str:
     return score.signature.partition("|")[0]
 
 
+def _rated_texts(score: Score, reading: Reading) -> str | None:
+    if (name := _scorer(score)) not in _RATED_TEXTS:
+        return None
+    weights = open_rater(name).signature(reading).split("|")[1]
+    return _RATED_TEXTS[name] if weights in score.signature else "those that set this file's scale"
+
+
 def _section(
     anchor: str, name: str, text: str, score: Score, rater: Rater, reading: Reading
 ) -> dict[str, Any]:
@@ -118,7 +125,7 @@ def _section(
         "score": score,
         "gauge": score_html(score),
         "scorer": _scorer(score),
-        "rated_texts": score.percentile is not None and _RATED_TEXTS.get(_scorer(score)),
+        "rated_texts": _rated_texts(score, reading),
         "passages": passages,
         "first_units": [own.start for own in units],
         "gaps": [text[start:end] for start, end in gaps],

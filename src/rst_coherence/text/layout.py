@@ -31,7 +31,7 @@ _TURN = re.compile(
     rf"(?:{_TIME}(?: -)? )?(?P<speaker>{_NAME}(?=:| [\[(])|<\w{{1,24}}(?=> ))"
     rf"(?: {_TIME}| \([^()]{{1,30}}\))?[:>]\s++(?=\S)"
 )
-_ROLES = word_list("roles")
+_ROLES, _LEAD_INS = word_list("roles"), word_list("lead_ins")
 _MAX_WIDTH = 200  # no one wraps lines as long as this
 _FULL = 0.75  # of the longest line, since letters differ in width
 
@@ -140,7 +140,9 @@ def _mark_turns(paragraphs: list[list[_Line]]) -> None:
     found = [
         (line, mark)
         for line, mark in _openings(paragraphs, _TURN)
-        if not line.mark and not HEADER.match(line.text)
+        if not line.mark
+        and not HEADER.match(line.text)
+        and mark["speaker"].lower().split()[0] not in _LEAD_INS
     ]
     speakers = Counter(mark["speaker"].lower() for _, mark in found)
     someone_returns = len(found) > len(speakers)

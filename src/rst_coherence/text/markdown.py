@@ -11,7 +11,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rst_coherence.text.layout import ends_in_stop, without_item_mark
+from rst_coherence.text.layout import ends_in_stop, has_stops, without_item_mark
 from rst_coherence.text.lines import REPLY_MARKS
 from rst_coherence.text.structure import paragraph_spans
 from rst_coherence.text.traced import Edit, Region, Traced
@@ -23,13 +23,14 @@ _INLINE = MarkdownIt("zero").disable("text_join")
 _INLINE.enable(["emphasis", "strikethrough", "backticks", "link", "image", "escape", "entity"])
 _MAX_HEADING = 160
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n[\w-]+ ?[:=].*\n(?:.*\n){0,60}?\1[ \t]*$", re.M)
-_WHOLE_FENCE = re.compile(r"\A\s*+(```+(?:markdown|md|text|txt|plaintext))\n.*\n(```+)\s*\Z", re.S)
+_OPENING_FENCE = re.compile(r"\A\s*+```+(?P<language>markdown|md|text|txt|plaintext)?\n")
+_CLOSING_FENCE = re.compile(r"^```+\s*+\Z", re.M)
 _WIKI_HEADING = re.compile(r"^[ \t]*+(={1,6} ?)++[^=\n]{1,100}(?:= ?){1,6}$", re.M)
 _FORMULA = re.compile(r"^[ \t]*+(?:\$\$[^$]{1,2000}\$\$|\\\[[^\]]{1,2000}\\\])[ \t]*$", re.M)
 _BOLD_LINE = re.compile(
     r"^[ \t]*+(?:\d+\. )?(\*{2,3}|__)(?P<title>[^*_\n]{1,100})\1:?[ \t]*$", re.M
 )
-_CODE_SIGNS = re.compile(r"^\s*[a-z$#]|[={}_]|\w\(")
+_CODE_SIGNS = re.compile(r"^\s*(?:[$#]|(?:import|pip|git|cd|npm|sudo) )|[={}_]|\w\(| --?[a-z]")
 _TABLE_ROWS = re.compile(
     r"(?:^[ \t]*+[|+\u2500-\u257f].*[|+\u2500-\u257f][ \t]*+(?:\n|\Z)){2,}", re.M
 )
@@ -60,14 +61,26 @@ def without_quote_marks(traced: Traced) -> Traced:
 
 
 def without_markdown_blocks(traced: Traced) -> Traced:
-    if fence := _WHOLE_FENCE.match(traced.text):  # around the whole of a chat model's answer
-        traced = traced.edited([(*fence.span(1), ""), (*fence.span(2), "")])
+    traced = _without_outer_fence(traced)
     traced = traced.set_aside(("code", *m.span()) for m in _FRONT_MATTER.finditer(traced.text))
     traced = traced.set_aside(_marked_blocks(traced.text))
     traced = traced.set_aside(("code", *m.span()) for m in _FORMULA.finditer(traced.text))
     traced = traced.set_aside(("table", *m.span()) for m in _TABLE_ROWS.finditer(traced.text))
     traced = traced.set_aside(("heading", *m.span()) for m in _WIKI_HEADING.finditer(traced.text))
     return traced.set_aside(_bold_headings(traced.text))
+
+
+def _without_outer_fence(traced: Traced) -> Traced:
+    """A chat model may put a fence around its whole answer, and be cut off before closing it."""
+    text = traced.text
+    if not (opening := _OPENING_FENCE.match(text)):
+        return traced
+    closing = _CLOSING_FENCE.search(text, opening.end())
+    content = text[opening.end() : closing.start() if closing else None]
+    is_whole = "```" not in content or bool(opening["language"] and closing)
+    if is_whole and (opening["language"] or ends_in_stop(content)):
+        return traced.edited((*fence.span(), "") for fence in (opening, closing) if fence)
+    return traced
 
 
 def _marked_blocks(text: str) -> Iterator[Region]:
@@ -97,17 +110,23 @@ def _is_fence(token: Token) -> bool:
 def _is_heading(lines: list[str], first: int, last: int) -> bool:
     title = lines[first].strip()
     if last - first > 1:  # underlined, unless the line only divides paragraphs
-        return last - first == 2 and len(title) <= _MAX_HEADING and not title.endswith(".")
+        return last - first == 2 and len(title) <= _MAX_HEADING and _can_be_a_title(title)
     is_number_sign = title.lstrip("# ")[:1].isdigit() and not title.startswith("##")
     interrupts = first > 0 and lines[first - 1].strip() and not ends_in_stop(lines[first - 1])
     return len(title) <= _MAX_HEADING and not (is_number_sign and interrupts)
+
+
+def _can_be_a_title(line: str) -> bool:
+    """It may ask one question, but is not otherwise punctuated as prose."""
+    words = without_item_mark(line.strip()).removesuffix("?")
+    return not has_stops(words) and not words.endswith(('"', "\u201d"))
 
 
 def _bold_headings(text: str) -> Iterator[Region]:
     for line in _BOLD_LINE.finditer(text):
         before = text[max(0, line.start() - 20) : line.start()]
         stands_apart = not before.strip() or before.endswith("\n\n") or ends_in_stop(before)
-        if stands_apart and not line["title"].endswith((".", "!", '"', "\u201d")):
+        if stands_apart and _can_be_a_title(line["title"]):
             yield "heading", *line.span()
 
 
