@@ -32,10 +32,10 @@ CONTRADICTING = " ".join([*SENTENCES[:4], "The bridge has stayed open to traffic
 RESTATED = "Motorists now have to go ten miles up the river to get across."
 RESTATING = " ".join([*SENTENCES[:3], RESTATED, *SENTENCES[3:]])
 SHUFFLED = " ".join(SENTENCES[i] for i in (3, 1, 4, 0, 2))
-# general-1's are from the release that introduced it. Its 8-bit products differ between processors.
+# general-1's are from the release that introduced it. 8-bit products differ between processors.
 PINNED = {
     "general-1": ([4.3967, 3.8103, 3.4323], 0.1),
-    "general-2": ([0, 0, 0], 0.001),
+    "general-2": ([4.7370, 2.4095, 3.7832], 0.05),
 }
 opened = cache(open_rater)
 
