@@ -4,40 +4,13 @@ GUM's mapping follows Liu and Zeldes (2023), and the RST-DT's follows Carlson an
 """
 
 import re
+import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 
 from rst_coherence.trees.tree import RELATIONS, TreeError
 
-_FINE_NAMES = {
-    "Attribution": "attribution-positive attribution-negative",
-    "Background": "circumstance context context-background context-circumstance",
-    "Cause": "result consequence effect cause-result cause-effect causal causal-cause "
-    "causal-result volitional-cause volitional-result nonvolitional-cause nonvolitional-result",
-    "Comparison": "preference analogy proportion",
-    "Condition": "hypothetical contingency otherwise unless unconditional contingency-condition",
-    "Contrast": "concession antithesis adversative adversative-antithesis adversative-concession "
-    "adversative-contrast",
-    "Elaboration": "example definition e-elaboration elaboration-additional elaboration-attribute "
-    "elaboration-general-specific elaboration-part-whole elaboration-process-step "
-    "elaboration-object-attribute elaboration-set-member purpose-attribute",
-    "Enablement": "purpose purpose-goal",
-    "Evaluation": "interpretation conclusion comment evaluation-comment "
-    "interpretation-evaluation evaluation-interpretation",
-    "Explanation": "evidence reason justify motivation explanation-argumentative "
-    "explanation-evidence explanation-justify explanation-motivation",
-    "Joint": "list disjunction conjunction joint-list joint-disjunction",
-    "Manner-Means": "manner means mode mode-manner mode-means",
-    "Same-Unit": "",
-    "Summary": "restatement restatement-partial restatement-repetition",
-    "Temporal": "sequence inverted-sequence temporal-before temporal-after temporal-same-time "
-    "joint-sequence",
-    "TextualOrganization": "textual-organisation preparation organization-heading "
-    "organization-preparation organization organisation",
-    "Topic-Change": "topic-shift topic-drift joint-other",
-    "Topic-Comment": "problem-solution question-answer statement-response comment-topic "
-    "rhetorical-question solutionhood question organization-phatic topic-question "
-    "topic-solutionhood topic",
-}
+_FINE_NAMES = tomllib.loads(Path(__file__).with_name("relations.toml").read_text("utf-8"))
 ALWAYS_MULTINUCLEAR = ("Joint", "Same-Unit")
 # Marks for embedded units, nuclearity (RST-DT, PCC, parsers) and relation type (rstWeb).
 _SUFFIXES = re.compile(r"(?:[-_](?:e|n|s|r|m|mn|nn|ns|sn)){1,3}$", re.IGNORECASE)

@@ -10,17 +10,12 @@ from rst_coherence.corpus.document import Document
 from rst_coherence.features.encodings.table import Encoding
 from rst_coherence.models.losses import Floats
 from rst_coherence.models.settings import VariantFlags
+from rst_coherence.text.word_lists import word_list
 from rst_coherence.trees.tree import RELATIONS
 
-_WORD_GROUPS = (
-    "and also moreover furthermore additionally another",
-    "but however although though yet instead while whereas",
-    "because since so therefore thus",
-    "first second third finally next then lastly conclusion overall",
-    "example instance",
-    "it this these that those they such",
-)
-_BACKWARD_OPENERS = "but and so yet it this these that those they he she however then also such"
+_LINKING = ("adding", "contrasting", "reasoning", "ordering", "exemplifying", "pointing")
+_WORD_GROUPS = [word_list(name) for name in _LINKING]
+_BACKWARD_OPENERS = word_list("backward_openers")
 _REACH = 10  # sentences further apart are not compared, which keeps the work linear
 
 
@@ -29,7 +24,7 @@ def surface_signals(document: Document) -> list[float]:
     tokens = [word for sentence in sentences for word in sentence]
     words = [word.lower() for word in tokens if word[0].isalnum()]
     count, length = max(len(words), 1), np.log1p(document.sizes)
-    openers = [sentence[0].lower() in _BACKWARD_OPENERS.split() for sentence in sentences]
+    openers = [sentence[0].lower() in _BACKWARD_OPENERS for sentence in sentences]
     content = [{word.lower()[:6] for word in sentence if len(word) > 3} for sentence in sentences]
     return [
         *length,
@@ -42,7 +37,7 @@ def surface_signals(document: Document) -> list[float]:
         _mean(openers[:1]),
         _mean(openers[1:]),
         *_spread(np.log([len(sentence) for sentence in sentences])),
-        *(np.sqrt(sum(map(words.count, group.split())) / count) for group in _WORD_GROUPS),
+        *(np.sqrt(sum(map(words.count, group)) / count) for group in _WORD_GROUPS),
         _mean(bool(a & b) for a, b in pairwise(content)),
         _mean(bool(a & b) for a, b in zip(content, content[2:], strict=False)),
     ]
