@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -163,7 +164,8 @@ def test_an_encoder_folder_is_found_from_the_workspace_and_must_not_change(paths
     encoder = make_settings().encoder.model_dump() | {"name": "mine"}
     local = {"encoder": encoder, "encoder_revision": None}
     model = edited_copy(paths.root / "encoder_rst", tmp_path / "model", **local)
-    assert Scorer(model).score(OFF_TOPIC) == Scorer(paths.root / "encoder_rst").score(OFF_TOPIC)
+    moved, original = (Scorer(m).score(OFF_TOPIC) for m in (model, paths.root / "encoder_rst"))
+    assert replace(moved, signature=original.signature) == original
     (tmp_path / "mine/tokenizer.json").write_text("{}")
     with pytest.raises(RstCoherenceError, match="has changed"):
         Scorer(model)
@@ -200,7 +202,7 @@ def test_other_parser_weights_are_refused(paths, tmp_path):
 
 
 def test_an_exports_fits_are_cached(paths):
-    figures = export(make_settings(*CHOSEN, "train.seeds=9"), paths, None)
+    figures = export(make_settings(*CHOSEN, "train.seeds=9"), paths)
     assert figures["from the cache"] == figures["fits"] == 4
 
 

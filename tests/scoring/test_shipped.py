@@ -126,7 +126,7 @@ def test_the_end_of_a_long_text_is_read_and_offsets_are_in_the_text_as_given(rat
     assert [text[s.start : s.end] for s in after.sentences] == [*SENTENCES * 5, OFF_TOPIC]
     assert after.score != before.score
     assert all(sentence.fit < 0.5 for sentence in before.sentences[5:])  # repeats, in every window
-    assert before.score < 2 < rater.rate([TEXT])[0].score
+    assert before.label == 1 and before.score < rater.rate([TEXT])[0].score - 2
 
 
 def test_odd_texts_get_a_warning_or_a_reason(rater):

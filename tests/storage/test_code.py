@@ -51,7 +51,7 @@ def test_comments_docstrings_and_layout_change_nothing(root):
 @pytest.mark.parametrize(
     ("path", "old", "new", "reached"),
     [
-        ("trees/relations.py", "preference", "liking", {"parse", "parses", "export"}),
+        ("trees/relations.toml", "preference", "liking", {"parse", "parses", "export"}),
         (
             "features/vectors/table.py",
             "table.num_rows, -1",

@@ -78,7 +78,9 @@ def test_the_parser_takes_sentences_and_lines():
     assert [edu.text for edu in parse(text, units="sentences").edus] == sentences(text)
     assert {18 - 1, 42} <= {edu.start for edu in parse(text).edus}
     lines = "Cats purr\nand dogs bark\nall day"
-    assert parse(lines, paragraphs="lines").nodes == parse(lines.replace("\n", "\n\n")).nodes
+    spaced = lines.replace("\n", "\n\n")
+    assert parse(lines, paragraphs="lines").nodes == parse(spaced, markup="none").nodes
+    assert len(parse(spaced, units="sentences").edus) == 1  # one sentence, typed double-spaced
 
 
 def test_the_older_splitter_is_as_it_was():

@@ -269,7 +269,8 @@ def test_no_bad_file_stops_a_folder(tmp_path):
     (tmp_path / "z.rs3").write_text(rs3("- - 2:cause"))
     arguments = ["convert", str(tmp_path), "--format", "classic", "--out", str(tmp_path / "out")]
     done = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert done.exit_code == 1 and done.stderr.count("Error: ") == len(bad) + 3
+    assert done.exit_code == 1 and done.stderr.count("Error: ") == len(bad) + 1
+    assert "passed over 3 items" in done.stderr and "folder.dis/, out/, pipe.dis" in done.stderr
     assert done.stderr.count("headline") == 1 and f"Warning: {tmp_path}/z.rs3" in done.stderr
     saved = {path.name for path in (tmp_path / "out").iterdir() if path.is_file()}
     assert saved == {"x.svg", "y.svg", "z.svg"}

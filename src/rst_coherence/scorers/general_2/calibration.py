@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
 from rst_coherence.scorers.general_2.network import text_value
 from rst_coherence.scorers.general_2.reading import TextReading
@@ -42,10 +42,8 @@ class Calibration(Section):
 
 
 def signals(reading: TextReading) -> Numbers:
-    """The network's rating, how sound it finds the sentences, and the wording's surprise."""
-    soundness = reading.kinds[:, 0] - logsumexp(reading.kinds[:, 1:], axis=1)
-    pooled = text_value(torch.from_numpy(np.stack([reading.values, soundness])))
-    return np.array([*pooled.tolist(), reading.surprise])
+    """The network's rating of the text, and how surprising its wording is."""
+    return np.array([float(text_value(torch.from_numpy(reading.values))), reading.surprise])
 
 
 def on_scale(values: ArrayLike) -> Numbers:
