@@ -176,7 +176,7 @@ def test_an_input_in_the_root_stays_out_of_git_and_a_temporary_run_finds_it(fold
     params = folder / "params.yaml"
     params.write_text(re.sub(r"path: .*/gcdc", "path: my[1].csv", params.read_text()))
     assert "ingest" in stages_run(sh(folder, "dvc exp run --temp ingest"))
-    sh(folder, "dvc exp run --single-item ingest")
+    sh(folder, "dvc exp run ingest")
     assert sh(folder, "git for-each-ref refs/exps") and not sh(
         folder, "git log --all --oneline -Szebrafish"
     )

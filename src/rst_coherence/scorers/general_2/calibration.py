@@ -13,6 +13,8 @@ Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)  # the labels' 0 to 100
 # Where neutral and coherent begin. In the labels' rubric, 3 is one real break and 3.8 small bumps.
 BOUNDARIES = (2.8, 4.0)
+# Between these lengths, the network rates sound prose lower and lower. The score allows for that.
+_DRIFTING_SENTENCES = (8, 30)
 
 
 class Calibration(Section):
@@ -42,8 +44,10 @@ class Calibration(Section):
 
 
 def signals(reading: TextReading) -> Numbers:
-    """The network's rating of the text, and how surprising its wording is."""
-    return np.array([float(text_value(torch.from_numpy(reading.values))), reading.surprise])
+    """The network's rating of the text, how surprising its wording is, and its length."""
+    rating = float(text_value(torch.from_numpy(reading.values)))
+    length = np.log(np.clip(len(reading.values), *_DRIFTING_SENTENCES) / _DRIFTING_SENTENCES[0])
+    return np.array([rating, reading.surprise, length])
 
 
 def on_scale(values: ArrayLike) -> Numbers:
