@@ -15,6 +15,7 @@ SCALE = (1.0, 5.0)  # the labels' 0 to 100
 BOUNDARIES = (2.8, 4.0)
 # Between these lengths, the network rates sound prose lower and lower. The score allows for that.
 _DRIFTING_SENTENCES = (8, 30)
+_USUAL_REPETITION = 0.2  # sound texts repeat a smaller share of their word triples
 
 
 class Calibration(Section):
@@ -44,10 +45,11 @@ class Calibration(Section):
 
 
 def signals(reading: TextReading) -> Numbers:
-    """The network's rating of the text, how surprising its wording is, and its length."""
+    """The network's rating of the text, its wording's surprise, its length, and any looping."""
     rating = float(text_value(torch.from_numpy(reading.values)))
     length = np.log(np.clip(len(reading.values), *_DRIFTING_SENTENCES) / _DRIFTING_SENTENCES[0])
-    return np.array([rating, reading.surprise, length])
+    looping = max(reading.repetition - _USUAL_REPETITION, 0)  # the network learned single repeats
+    return np.array([rating, reading.surprise, length, looping])
 
 
 def on_scale(values: ArrayLike) -> Numbers:

@@ -14,6 +14,7 @@ from rst_coherence.features.windows import Window, even_parts, overlapping
 from rst_coherence.scorers.general_2.layout import Pieces, lay_out
 from rst_coherence.scorers.general_2.network import Judge, Judgement
 from rst_coherence.scorers.general_2.pieces import WINDOW_PIECES, Cutter
+from rst_coherence.scorers.repeats import repetition
 from rst_coherence.scorers.surprise import Surprise
 
 _PART_PIECES = 120  # a longer sentence is read as several
@@ -24,12 +25,13 @@ _MAX_THREADS = 16  # each needs memory, and more only wait for Python
 
 @dataclass(frozen=True)
 class TextReading:
-    """All but `surprise` have a row for each sentence; see `Judgement`."""
+    """The first three have a row for each sentence; see `Judgement`."""
 
     kinds: NDArray[np.float64]
     values: NDArray[np.float64]
     related: list[int | None]
     surprise: float
+    repetition: float
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Reader:
                 for batch, judged in zip(batches, pool.map(self._judged, batches), strict=True):
                     for job, judgement in zip(batch, judged, strict=True):
                         verdicts[job.text] += _verdicts(job, judgement)
-                return list(map(_reading, verdicts, surprises))
+                return list(map(_reading, verdicts, surprises, spelled))
         finally:
             pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for them all
 
@@ -122,7 +124,7 @@ def _verdicts(job: _Job, judgement: Judgement) -> Iterator[_Verdict]:
         yield _Verdict(owners[at], kinds[at], values[at], related)
 
 
-def _reading(verdicts: Sequence[_Verdict], surprise: float) -> TextReading:
+def _reading(verdicts: Sequence[_Verdict], surprise: float, sentences: list[str]) -> TextReading:
     """A sentence of several parts is as good as its worst."""
     worst: dict[int, _Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: (verdict.sentence, verdict.value)):
@@ -132,4 +134,5 @@ def _reading(verdicts: Sequence[_Verdict], surprise: float) -> TextReading:
         values=np.array([verdict.value for verdict in worst.values()]),
         related=[verdict.related for verdict in worst.values()],
         surprise=surprise,
+        repetition=repetition(" ".join(sentences)),
     )

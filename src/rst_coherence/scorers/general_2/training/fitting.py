@@ -20,7 +20,7 @@ from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of, usu
 
 # What each signal counts for. People's ratings allow -1.5 to -2.5 for surprise, and the mildest
 # is the fairest to unusual styles.
-_SHARES = (1.0, -1.5, 0.25)
+_SHARES = (1.0, -1.5, 0.25, -2.0)
 _FALSE_ALARMS = 0.08  # the share of sound texts in which a fault may be shown
 _HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
 _EDITS_READ = 2  # of each passage, as texts of their own
