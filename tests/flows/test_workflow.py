@@ -63,7 +63,8 @@ def trained(output):
 def test_the_run_ends_with_the_table_and_a_second_does_nothing(first_run):
     folder, output, *_ = first_run
     assert stages_run(output)[-1] == "report"
-    assert re.search(r"RST-Rec T\+NS\+R +100.0 +100.0 +100.0 \[[\d.]+, 100.0\]", output)
+    # 54.1 is the exact binomial bound for six right of six.
+    assert re.search(r"RST-Rec T\+NS\+R +100.0 +100.0 +100.0 \[54.1, 100.0\]", output)
     assert f"Report: {folder}/results/report.html" in output
     assert not stages_run(sh(folder, "dvc repro"))
     sh(folder, "git grep zebrafish", fails=True)
