@@ -1,4 +1,5 @@
 import docx
+import pypdfium2
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -58,12 +59,12 @@ def test_a_word_document(tmp_path):
 
 
 def write_pdf(path, *pages):
-    """Each line is its height on the page, its size and its words."""
+    """Each line is its height on the page, its size, its words and perhaps its font."""
     with rc_context({"pdf.fonttype": 42}), PdfPages(path) as pdf:
         for lines in pages:
             figure = Figure((8.3, 11.7))
-            for height, size, words in lines:
-                figure.text(0.1, height, words, size=size)
+            for height, size, words, *font in lines:
+                figure.text(0.1, height, words, size=size, family=font or None)
             pdf.savefig(figure)
     return path
 
@@ -79,6 +80,27 @@ def test_a_pdf(tmp_path):
     ]
     second = [(0.96, 11, "Harbour news"), (0.9, 11, "term residents woke."), (0.86, 11, f"{C} {D}")]
     assert read(write_pdf(tmp_path / "a.pdf", first, second)) == SENTENCES
+
+
+def test_a_heading_or_code_may_open_a_page(tmp_path):
+    first = [(0.9, 11, A)]
+    second = [(0.9, 18, "A heading"), (0.86, 11, B)]
+    third = [(0.9, 11, "price = 4", "monospace"), (0.86, 11, f"{C} {D}")]
+    assert read(write_pdf(tmp_path / "a.pdf", first, second, third)) == SENTENCES
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_page_may_be_turned_and_have_any_origin(tmp_path, degrees):
+    lines = [(0.96, 11, "Harbour news"), (0.9, 11, A), (0.883, 11, B), (0.866, 11, f"{C} {D}")]
+    with pypdfium2.PdfDocument(write_pdf(tmp_path / "a.pdf", lines)) as document:
+        page, move = document[0], pypdfium2.PdfMatrix().rotate(degrees).translate(900, 900)
+        for part in page.get_objects():
+            part.transform(move)
+        page.set_mediabox(*move.on_rect(*page.get_mediabox()))
+        page.set_rotation(-degrees % 360)
+        page.gen_content()
+        document.save(tmp_path / "b.pdf")
+    assert read(tmp_path / "b.pdf") == SENTENCES
 
 
 @pytest.mark.parametrize(

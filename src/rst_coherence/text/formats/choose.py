@@ -9,7 +9,6 @@ from rst_coherence.storage.files import MAX_TEXT_FILE_BYTES, decode, require_fil
 DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".docx", ".pdf")
 TEXT_SUFFIXES = (".txt", ".md", ".markdown", *DOCUMENT_SUFFIXES)
 _MAX_DOCUMENT_BYTES = 256 * 2**20
-_MAX_PDF_CHARACTERS = 500_000
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset\s*=", re.I)
 _SAVE_AS = "Save it as .docx, .pdf or plain text."
 _UNREAD_SUFFIXES = {
@@ -72,4 +71,4 @@ def _document_text(data: bytes, suffix: str) -> str:
         return word_text(data)
     from rst_coherence.text.formats.pdf import pdf_text
 
-    return pdf_text(data, _MAX_PDF_CHARACTERS)
+    return pdf_text(data)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from statistics import median_low
+from statistics import median_low, mode
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -25,7 +25,8 @@ from rst_coherence.text.traced import Kind
 
 _LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks, after which it gives no line break
 _BOLD = re.compile(r"bold|black|medi|cmbx", re.I)
-_TYPEWRITER = re.compile(r"cour|consol|menlo|mono|cmtt|sftt", re.I)
+_TYPEWRITER = re.compile(r"cour|consol|menlo|mono(?!type)|cmtt|sftt", re.I)
+_MAX_CHARACTERS, _LETTERS_SAMPLED = 500_000, 50
 _MARGIN = 0.07  # of a page's height; running text does not reach so far
 
 
@@ -51,11 +52,12 @@ class _Line:
     is_in_margin: bool
 
 
-def pdf_text(data: bytes, max_characters: int) -> str:
-    """Form feeds separate the pages."""
+def pdf_text(data: bytes) -> str:
+    """Form feeds separate the pages, on lines of their own so that they hide no mark."""
     try:
         with closing(pdfium.PdfDocument(data)) as document:
-            pages = list(_pages(document, max_characters))
+            _require_within_limit(document)
+            pages = [_lines(page) for page in document]
     except pdfium.PdfiumError:
         raise InputError(
             "it is not a readable PDF. Remove any password, or save it again."
@@ -63,62 +65,78 @@ def pdf_text(data: bytes, max_characters: int) -> str:
     lines = [line for page in pages for line in page]
     if all(line.is_in_margin and not has_stops(line.text) for line in lines):
         raise InputError(
-            "this PDF has no upright text, perhaps only images. Run OCR on it, as with ocrmypdf."
+            "this PDF has no text, perhaps only images. Run OCR on it, as with ocrmypdf."
         )
     body = _body_line(lines)
     steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.size == b.size == body.size]
     leading = _leading([step for step in steps if step > 0], body.size)
-    return "\n\f".join(as_text(_parts(page, body, leading)) for page in pages)
+    return "\n\f\n".join(as_text(_parts(page, body, leading)) for page in pages)
 
 
-def _pages(document: Any, max_characters: int) -> Iterator[list[_Line]]:
+def _require_within_limit(document: Any) -> None:
     characters = 0
     for page in document:
-        with closing(page), closing(page.get_textpage()) as text:
-            characters += text.count_chars()
-            if characters > max_characters:
-                raise InputError(f"the text is over {max_characters:,} characters; split it.")
-            yield [_line(letters, page.get_height()) for letters in _rows_of_letters(text)]
+        with closing(page):
+            characters += page.get_textpage().count_chars()
+        if characters > _MAX_CHARACTERS:
+            raise InputError(f"the text is over {_MAX_CHARACTERS:,} characters; split it.")
 
 
-def _rows_of_letters(text: Any) -> Iterator[list[_Letter]]:
-    row: list[_Letter] = []
+def _lines(page: Any) -> list[_Line]:
+    """Places are complex numbers here, so that multiplying by `turn` sets the page upright."""
+    with closing(page):
+        text, box = page.get_textpage(), page.get_bbox()
+        sample = range(0, text.count_chars(), text.count_chars() // _LETTERS_SAMPLED + 1)
+        quarters = [round(raw.FPDFText_GetCharAngle(text, at) / (math.pi / 2)) for at in sample]
+        turn = 1j ** mode(quarters or [0])
+        bottom, top = sorted(corner.imag for corner in _corners(box, turn))
+        return [_line(letters, bottom, top) for letters in _letters_by_line(text, turn)]
+
+
+def _corners(box: tuple[float, ...], turn: complex) -> list[complex]:
+    return [complex(*box[:2]) * turn, complex(*box[2:]) * turn]
+
+
+def _letters_by_line(text: Any, turn: complex) -> Iterator[list[_Letter]]:
+    line: list[_Letter] = []
     gap = ""
     for index in range(text.count_chars()):
         character = chr(raw.FPDFText_GetUnicode(text, index))
         if character.isspace():
             gap += character
             continue
-        letter = _letter(text, index, "-" if character in _LINE_END_HYPHENS else character)
+        letter = _letter(text, index, "-" if character in _LINE_END_HYPHENS else character, turn)
         if letter is None:
             continue
-        if row and abs(letter.baseline - row[-1].baseline) > 0.7 * max(letter.size, row[-1].size):
-            yield row
-            row = []
+        last = line[-1] if line else letter
+        if abs(letter.baseline - last.baseline) > 0.7 * max(letter.size, last.size):
+            yield line
+            line = []
         # PDFium also makes up a line break beside a raised letter.
-        if row and gap and (gap.strip("\r\n") or letter.left - row[-1].right > 0.1 * letter.size):
+        if line and gap and (gap.strip("\r\n") or letter.left - last.right > 0.1 * letter.size):
             letter = replace(letter, text=f" {letter.text}")
-        row.append(letter)
+        line.append(letter)
         gap = ""
-    if row:
-        yield row
+    if line:
+        yield line
 
 
-def _letter(text: Any, index: int, shown: str) -> _Letter | None:
-    """None for one set at an angle, as in a watermark."""
-    left, _, right, _ = text.get_charbox(index, loose=True)
+def _letter(text: Any, index: int, shown: str, turn: complex) -> _Letter | None:
+    """None for one set at an angle to the rest, as in a watermark."""
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     font = ctypes.create_string_buffer(128)
     raw.FPDFText_GetCharOrigin(text, index, x, y)
     raw.FPDFText_GetMatrix(text, index, matrix)
     raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
-    if abs(matrix.b) > 0.2 * abs(matrix.a):
+    direction, origin = complex(matrix.a, matrix.b) * turn, complex(x.value, y.value) * turn
+    if abs(direction.imag) > 0.2 * abs(direction.real):
         return None
+    left, right = sorted(c.real for c in _corners(text.get_charbox(index, loose=True), turn))
     size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
-    return _Letter(shown, left, right, y.value, round(size, 1), font.value.decode("latin-1"))
+    return _Letter(shown, left, right, origin.imag, round(size, 1), font.value.decode("latin-1"))
 
 
-def _line(letters: list[_Letter], height: float) -> _Line:
+def _line(letters: list[_Letter], bottom: float, top: float) -> _Line:
     size = median_low(letter.size for letter in letters)
     baseline = median_low(letter.baseline for letter in letters)
     words = [letter for letter in letters if letter.text.strip().isalpha()] or letters
@@ -138,7 +156,7 @@ def _line(letters: list[_Letter], height: float) -> _Line:
         is_bold=all(_BOLD.search(letter.font) for letter in words),
         is_typewritten=all(_TYPEWRITER.search(letter.font) for letter in words),
         has_columns=bool(wide) or (0 < len(gaps) < 4 and gaps[0] > 2 * size and len(words) > 3),
-        is_in_margin=not _MARGIN < baseline / height < 1 - _MARGIN,
+        is_in_margin=not _MARGIN < (baseline - bottom) / (top - bottom) < 1 - _MARGIN,
     )
 
 
