@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import signal
 import sys
 from contextlib import suppress
 from itertools import pairwise
@@ -20,7 +19,7 @@ from flows.runtime.home import library_path
 from flows.runtime.launch import launch
 from flows.runtime.parent import PARENT_VARIABLE, lease_name, run_name
 from flows.runtime.stage import stage_settings
-from rst_coherence.compute.processes import wait_for_any
+from rst_coherence.compute.processes import drop_emptied_lock, stop_dvc, wait_for_any
 from rst_coherence.errors import InputError
 from rst_coherence.settings.load import read_params
 
@@ -47,11 +46,13 @@ def study(
     command += ["--force"] if force else []
     command += ["--", *stages] if stages else []
     get_run_logger().info("Command: %s", shlex.join(command))
+    drop_emptied_lock(Path())
     dvc = psutil.Popen([sys.executable, "-m", *command], env=_environment_for_stages())
     try:
         code = dvc.wait()
     finally:
-        _stop(dvc)
+        stop_dvc(dvc)
+        drop_emptied_lock(Path())
         ended = end_stages(flow_run.id)
     if code is None or code < 0:
         return Crashed(message="DVC was killed.")
@@ -131,12 +132,3 @@ def _environment_for_stages() -> dict[str, str]:
     # Stages say `python`, which must be this environment's.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     return inherited | {"PATH": path, PARENT_VARIABLE: str(flow_run.id)}
-
-
-def _stop(dvc: psutil.Process) -> None:
-    """Ctrl-C reaches DVC and its stage by itself, but a signal to this process alone does not."""
-    with suppress(psutil.NoSuchProcess):
-        while psutil.wait_procs([dvc], timeout=1)[1]:
-            for stage in dvc.children():
-                stage.terminate()
-            dvc.send_signal(signal.SIGINT)  # it ignores this while a stage runs

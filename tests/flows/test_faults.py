@@ -1,5 +1,6 @@
 """Interruptions, parent runs, servers and clusters, on real processes."""
 
+import json
 import os
 import re
 import shutil
@@ -29,6 +30,7 @@ from tests.samples import prepare, train
 
 TRAIN = "python -m flows train rst_t_ns_r"
 SEEDS = 16
+RWLOCK = ".dvc/tmp/rwlock"
 TINY_FLOW = """
 import os
 from pathlib import Path
@@ -96,16 +98,28 @@ def study(tmp_path_factory):
 
 @pytest.fixture
 def paths(study):
+    """The workspace, with nothing that an earlier test left or changed."""
     paths = study[0]
-    shutil.rmtree(paths.cache("seeds"), ignore_errors=True)
-    for file in (paths.predictions("rst_t_ns_r"), paths.root / "waiting", paths.root / "go"):
-        file.unlink(missing_ok=True)
+    sh(paths.root, "git restore params.yaml src")
+    for folder in (paths.cache("seeds"), paths.root / ".dvc/cache"):
+        shutil.rmtree(folder, ignore_errors=True)
+    for name in ("waiting", "go", "died", "pid", "tiny/dvc.lock", RWLOCK):
+        (paths.root / name).unlink(missing_ok=True)
+    paths.predictions("rst_t_ns_r").unlink(missing_ok=True)
     return paths
 
 
 @pytest.fixture
 def listed(study):
-    return study[2]
+    """Lists only the runs of this test."""
+    earlier = {run["id"] for run in study[2]("flow_runs")}
+
+    def listed(kind):
+        found = study[2](kind)
+        return [each for each in found if earlier.isdisjoint([each["id"], each.get("flow_run_id")])]
+
+    listed.api = study[2].api
+    return listed
 
 
 def finished(paths):
@@ -156,13 +170,13 @@ def mock_server(answer):
 def test_training_after_ctrl_c_and_a_kill_gives_the_same_bytes(study, paths, listed):
     others = set(processes_in(paths.root))
     with start(paths.root, TRAIN) as process:
-        wait_for(lambda: finished(paths))
+        process.wait_for(lambda: finished(paths))
         os.killpg(process.pid, signal.SIGINT)
         output = process.communicate(timeout=30)[0]
     assert process.returncode == 130 and output == "Stopped. Finished work is kept.\n", output
+    before = finished(paths)
     with start(paths.root, TRAIN) as process:
-        before = finished(paths)
-        wait_for(lambda: finished(paths) > before)
+        process.wait_for(lambda: finished(paths) > before)
         process.kill()
     wait_for(lambda: set(processes_in(paths.root)) <= others)
     assert (kept := finished(paths)) < SEEDS
@@ -188,9 +202,12 @@ def test_plain_dvc_repro_is_one_run_that_shows_a_retry_and_passes_any_proxy(path
     def attempts():
         return {run["name"]: run["run_count"] for run in listed("task_runs")}.items()
 
+    def logged():
+        return {log["message"] for log in listed("logs") if log["flow_run_id"] == parent["id"]}
+
     wait_for(lambda: {("units 3–6", 1), ("unit 7", 2)} <= attempts())
-    lines = [log["message"] for log in listed("logs") if log["flow_run_id"] == parent["id"]]
-    assert {f"Command: {command}", "tiny/dvc.yaml:works: Done. it dies_once"} <= set(lines)
+    lines = {f"Command: {command}", "tiny/dvc.yaml:works: Done. it dies_once"}
+    wait_for(lambda: lines <= logged())
     (table,) = [artifact for artifact in listed("artifacts") if artifact["key"] == "dies-once"]
     assert table["flow_run_id"] == parent["id"]
 
@@ -211,7 +228,7 @@ def test_a_run_that_stops_outside_any_flow_is_not_completed(paths, listed, comma
 )
 def test_a_signal_to_the_command_alone_stops_its_stage(paths, listed, command, number, code):
     with start(paths.root, f"{command} tiny/dvc.yaml:waits") as process:
-        wait_for((paths.root / "waiting").exists)
+        process.wait_for((paths.root / "waiting").exists)
         if command == "dvc repro":
             assert "is busy" in sh(paths.root, "dvc repro tiny/dvc.yaml:waits", fails=True)
         process.send_signal(number)
@@ -219,6 +236,8 @@ def test_a_signal_to_the_command_alone_stops_its_stage(paths, listed, command, n
     assert process.returncode == code and "Stopped" in output and "Traceback" not in output, output
     parent, stages = ended_family(listed, output)
     assert parent["state_type"] == "CRASHED" and stages == {"waits": "CRASHED"}
+    locks = json.loads((paths.root / RWLOCK).read_text())  # or DVC would refuse every later stage
+    assert command == "dvc repro" or not any(locks.values())
 
 
 def test_work_outlasts_an_outage_of_the_server_in_the_users_profile(paths, listed, tmp_path):
@@ -240,24 +259,28 @@ def test_work_outlasts_an_outage_of_the_server_in_the_users_profile(paths, liste
             'PREFECT_API_AUTH_STRING = "me:pw"\nPREFECT_CLIENT_MAX_RETRIES = 0\n'
         )
         with start(paths.root, "python -m flows tiny waits", PREFECT_HOME=str(tmp_path)) as process:
-            wait_for(lambda: sum("artifacts" in path for path in refused) > 1)
+            process.wait_for(lambda: sum("artifacts" in path for path in refused) > 1)
             (paths.root / "go").touch()
             output = process.communicate(timeout=120)[0]
     assert process.returncode == 0 and "it waits" in output, output
 
 
-def test_the_served_study_runs_with_parameters(paths, listed):
+def test_the_served_study_runs_with_parameters_after_dvc_was_killed_as_it_wrote(paths, listed):
+    (paths.root / RWLOCK).parent.mkdir(exist_ok=True)
+    (paths.root / RWLOCK).write_text("")
     with start(paths.root, "rst-coherence serve", PREFECT_RUNNER_POLL_FREQUENCY="1") as process:
         try:
-            (deployment,) = wait_for(lambda: listed("deployments"))
+            (deployment,) = process.wait_for(lambda: listed("deployments"))
             address = f"{listed.api}/deployments/{deployment['id']}/create_flow_run"
             parameters = {"stages": ["tiny/dvc.yaml:idles"], "force": True}
             run = httpx.post(address, json={"parameters": parameters}, trust_env=False).json()
-            wait_for(lambda: any(r["deployment_id"] and r["end_time"] for r in listed("flow_runs")))
+            process.wait_for(
+                lambda: any(r["deployment_id"] and r["end_time"] for r in listed("flow_runs"))
+            )
             parent, stages = ended_family(listed, f"/flow-run/{run['id']}")
+            assert parent["state_type"] == "COMPLETED" and stages == {"idles": "COMPLETED"}
         finally:
             process.terminate()
-    assert parent["state_type"] == "COMPLETED" and stages == {"idles": "COMPLETED"}
 
 
 def test_an_unreachable_prefect_server_or_scheduler_is_named(paths):
@@ -285,7 +308,7 @@ def test_a_dask_cluster_that_grows_from_nothing_and_loses_a_worker(study, paths,
         edit(paths.root / "params.yaml", "scheduler: null", f"scheduler: tcp://{address}")
         with start(paths.root, TRAIN) as process:
             # Every seed is queued, which is what makes an adaptive cluster grow.
-            wait_for(
+            process.wait_for(
                 lambda: (
                     client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
                     > SEEDS
@@ -293,7 +316,7 @@ def test_a_dask_cluster_that_grows_from_nothing_and_loses_a_worker(study, paths,
             )
             worker = f"dask worker tcp://{address} --nthreads 1 --no-nanny"
             doomed, _ = daemon(worker), daemon(worker)
-            wait_for(lambda: finished(paths) >= 3)
+            process.wait_for(lambda: finished(paths) >= 3)
             doomed.kill()
             assert finished(paths) < SEEDS
             output = process.communicate(timeout=300)[0]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -22,8 +23,29 @@ def environment(**more):
     }
 
 
+class Command(subprocess.Popen):
+    def wait_for(self, condition):
+        """Fails with the command's output if that ends first."""
+
+        def holds():
+            has_ended, result = self.poll() is not None, condition()
+            assert result or not has_ended, f"{self.args} exited with {self.returncode}"
+            return result
+
+        return wait_for(holds)
+
+    def __exit__(self, kind, error, traceback):
+        """A failed test shows the output, and leaves nothing running."""
+        if error:
+            with suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGKILL)
+            with suppress(subprocess.TimeoutExpired, ValueError):  # ValueError: it was read already
+                error.add_note(f"The output of {self.args}:\n{self.communicate(timeout=10)[0]}")
+        super().__exit__(kind, error, traceback)
+
+
 def start(folder, command, **variables):
-    return subprocess.Popen(
+    return Command(
         command.split(),
         cwd=folder,
         env=environment(**variables),
@@ -58,11 +80,14 @@ def make_workspace(parent, *assignments):
 
 
 def wait_for(condition, seconds=120):
+    """A cheap condition is tried often, so that a test can act on it before the work moves on."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return result
+    while True:
+        began = time.monotonic()
+        if result := condition():
+            return result
+        assert began < deadline, f"It did not hold within {seconds} seconds"
+        time.sleep(min(0.3, 0.01 + 20 * (time.monotonic() - began)))
 
 
 def processes_in(folder):
@@ -79,12 +104,18 @@ def prefect_ui(folder):
     """Yields a function that lists flow_runs, task_runs, logs or artifacts. It has the `api`."""
     with start(folder, "rst-coherence ui") as process, httpx.Client(trust_env=False) as client:
         try:
-            origin = re.search(r"(http://127.0.0.1:\d+)/v2/", process.stdout.readline())[1]
+            line = process.stdout.readline()
+            origin = re.search(r"(http://127.0.0.1:\d+)/v2/", line)
+            assert origin, line
 
             def listed(kind):
-                return client.post(f"{listed.api}/{kind}/filter", json={}).json()
+                found, address = [], f"{listed.api}/{kind}/filter"
+                while page := client.post(address, json={"offset": len(found)}, timeout=60).json():
+                    assert isinstance(page, list), page
+                    found += page
+                return found
 
-            listed.api = f"{origin}/api"
+            listed.api = f"{origin[1]}/api"
             yield listed
         finally:
             process.terminate()
