@@ -64,4 +64,4 @@ def _probed(settings: Settings, paths: Paths, indices: Indices, title: str) -> T
     texts = DOCUMENTS.read(paths.trees, ["text"])["text"].take(indices).to_pylist()
     changes = make_changes(texts, settings.report.probes, settings.statistics.seed)
     rater = open_rater(paths.model, trust_code=True)
-    return probe_table({title: run_probes(lambda batch: plain_scores(rater, batch), changes)})
+    return probe_table({title: run_probes(lambda batch: plain_scores(rater.rate(batch)), changes)})

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 from rst_coherence.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rst_coherence.api.comparing import SystemComparison, compare
-    from rst_coherence.api.evaluating import Evaluation, evaluate
+    from rst_coherence.api.comparing import compare
+    from rst_coherence.api.evaluating import evaluate
     from rst_coherence.corpus.document import Document
     from rst_coherence.errors import RstCoherenceError
     from rst_coherence.parsers.api import parse
+    from rst_coherence.report.compared import SystemComparison
+    from rst_coherence.report.measured import Evaluation
     from rst_coherence.scoring.score import Score
     from rst_coherence.scoring.scorer import Scorer
     from rst_coherence.trees.formats import format_tree, read_tree
@@ -45,8 +47,10 @@ _MODULES = {
     "parse": "parsers.api",
     "Score": "scoring.score",
     "Scorer": "scoring.scorer",
-    **dict.fromkeys(("compare", "SystemComparison"), "api.comparing"),
-    **dict.fromkeys(("evaluate", "Evaluation"), "api.evaluating"),
+    "compare": "api.comparing",
+    "evaluate": "api.evaluating",
+    "Evaluation": "report.measured",
+    "SystemComparison": "report.compared",
     **dict.fromkeys(("format_tree", "read_tree"), "trees.formats"),
     **dict.fromkeys(("Edu", "Node", "Tree"), "trees.tree"),
 }

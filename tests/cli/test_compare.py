@@ -10,7 +10,6 @@ import rst_coherence
 from rst_coherence import RstCoherenceError
 from rst_coherence.cli.main import app
 from rst_coherence.parsers.interface import Failure
-from rst_coherence.scoring import tallies
 from rst_coherence.scoring.score import Fault, Score, SentenceFit
 
 HOSTILE = "=<b>$x_1$\x1b[2J"
@@ -72,7 +71,7 @@ class Reader:
 @pytest.fixture
 def reader(monkeypatch):
     rater = Reader()
-    monkeypatch.setattr(tallies, "open_rater", lambda *_: rater)
+    monkeypatch.setattr("rst_coherence.scoring.scorer.open_rater", lambda *_: rater)
     return rater
 
 

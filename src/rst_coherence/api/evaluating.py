@@ -1,66 +1,27 @@
 """`rst_coherence.evaluate`."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from rst_coherence.api.arguments import Name, TableLike, named_columns, one_or_many, require_folder
+import numpy as np
+
 from rst_coherence.compute.devices import Device
+from rst_coherence.corpus.entries import Entry, Problems
 from rst_coherence.errors import InputError
-from rst_coherence.evaluation.rated_table import TableChoices, read_rated
-from rst_coherence.evaluation.results import Comparison
-from rst_coherence.report import measured as wording
-from rst_coherence.scoring.measuring import Measured, measure
-from rst_coherence.scoring.scorer import GENERAL
-from rst_coherence.scoring.tallies import ScoringChoices
+from rst_coherence.evaluation.answers import Answers, Runs, fits_scale
+from rst_coherence.evaluation.metrics import METRICS, leading_metric
+from rst_coherence.evaluation.probes import make_changes, run_probes
+from rst_coherence.evaluation.rated_table import RatedTable, TableChoices, read_rated
+from rst_coherence.evaluation.results import Inputs, Study
+from rst_coherence.evaluation.settings import StatisticsSettings
+from rst_coherence.evaluation.source import Name, TableLike, named_columns, one_or_many
+from rst_coherence.evaluation.study import summarise
+from rst_coherence.parsers.interface import Failure
+from rst_coherence.report.measured import Evaluation
+from rst_coherence.scoring.score import Rater, Score
+from rst_coherence.scoring.scorer import GENERAL, open_cached_rater, plain_scores
+from rst_coherence.scoring.tallies import count_warnings, rate_all
 from rst_coherence.text.reading import Markup, Paragraphs, Reading
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-
-class Evaluation:
-    """`metrics` and `intervals` are by scorer, then by metric. It draws itself in a notebook."""
-
-    def __init__(self, measured: Measured) -> None:
-        self._measured, content = measured, wording.as_dictionary(measured)
-        self.metrics: dict[str, dict[str, float | None]] = content["metrics"]
-        self.intervals: dict[str, dict[str, tuple[float, float]]] = content.get("intervals", {})
-        self.comparisons: list[Comparison] = measured.study.comparisons if measured.study else []
-        self.notes: list[str] = content["notes"]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return wording.as_dictionary(self._measured)
-
-    def to_frame(self) -> "DataFrame":
-        """A row for each scorer and metric. A probe's value is how often the original won."""
-        from pandas import DataFrame
-
-        rows = [
-            (scorer, metric, value, *self.intervals[scorer].get(metric, (None, None)))
-            for scorer, values in self.metrics.items()
-            for metric, value in values.items()
-        ]
-        rows += [
-            (scorer, f"probe_{probe}", result.preferred, *result.interval)
-            for scorer, results in self._measured.probes.items()
-            for probe, result in results.items()
-        ]
-        return DataFrame(rows, columns=["scorer", "metric", "value", "low", "high"])
-
-    def write(self, folder: Name) -> Path:
-        """What `--out` writes. Returns the page."""
-        return wording.write_measured(require_folder(folder), self._measured)
-
-    def print(self) -> None:
-        wording.print_measured(self._measured)
-
-    def __repr__(self) -> str:
-        return f"<Evaluation of {list(self.metrics or self._measured.probes)}>"
-
-    def _repr_html_(self) -> str:
-        return wording.findings(self._measured).to_html()
 
 
 def evaluate(
@@ -84,7 +45,7 @@ def evaluate(
     encoding: str = "utf-8",
 ) -> Evaluation:
     """Measure scorers against people's ratings. The arguments are the command's options."""
-    scoring = ScoringChoices(Reading(paragraphs, markup), device, trust_code)
+    reading = Reading(paragraphs, markup)
     models, columns = one_or_many(model), one_or_many(predictions)
     if not models and (probes or not columns):
         models = [GENERAL]
@@ -99,10 +60,81 @@ def evaluate(
     if len(choices.classes) not in (0, *range(2, 11)):
         raise InputError("Give from 2 to 10 classes, from worst to best.")
     rated = read_rated(table, choices)
-    if rated.kind == "unrated" and (columns or not probes):
+    _require_measurable(rated, models, columns, probes)
+    open_model = partial(open_cached_rater, trust_code=trust_code, device=device)
+    return _measure(rated, models, columns, probe_texts if probes else 0, open_model, reading)
+
+
+def _require_measurable(
+    table: RatedTable, models: list[str], columns: list[str], probes: bool
+) -> None:
+    name = table.about.name
+    if table.kind == "unrated" and (columns or not probes):
         raise InputError(
-            f"{rated.about.name} has no column score, rating or label. Name its ratings with "
+            f"{name} has no column score, rating or label. Name its ratings with "
             "--rating-column, or test models on its texts alone with --probes. To compare systems "
             "without ratings, use compare."
         )
-    return Evaluation(measure(rated, models, columns, probe_texts if probes else 0, scoring))
+    if clashes := set(models) & set(columns):
+        raise InputError(f"{min(clashes)} is both a model and a column; rename the column.")
+    if models and not any(entry.text.strip() for entry in table.entries):
+        raise InputError(f"{name} has no texts to score; name them with --text-column.")
+    if table.kind != "unrated" and len({entry.rating for entry in table.entries}) < 2:
+        raise InputError(f"Every rating in {name} is the same, so none can be agreed with.")
+
+
+def _measure(
+    table: RatedTable,
+    models: list[str],
+    columns: list[str],
+    probe_texts: int,
+    open_model: Callable[[str], Rater],
+    reading: Reading,
+) -> Evaluation:
+    texts = [entry.text for entry in table.entries]
+    changes = make_changes(texts, probe_texts) if probe_texts else []
+    if probe_texts and not changes:
+        raise InputError("Probes need texts of three sentences or more.")
+    scores, probes, warnings, signatures, notes = {}, {}, {}, {}, table.warnings
+    for name in models:
+        rater = open_model(name)
+        signatures[name] = rater.signature(reading)
+        notes += [f"{name}: {note}" for note in (rater.note, rater.training_note) if note]
+        if table.kind != "unrated":
+            rated = _all_scored(name, table.entries, rate_all(rater, texts, reading))
+            scores[name], warnings[name] = plain_scores(rated), count_warnings(rated)
+            for warning, count in warnings[name].items():
+                notes += [f"{name}: {count:,} of {len(texts):,} texts drew this warning: {warning}"]
+        if changes:
+            probes[name] = run_probes(partial(_scores_or_nan, rater, reading), changes)
+    scores |= {name: [entry.others[name] for entry in table.entries] for name in columns}
+    return Evaluation(
+        _study(table, scores) if scores else None, probes, warnings, signatures, notes
+    )
+
+
+def _all_scored(name: str, entries: list[Entry], results: list[Score | Failure]) -> list[Score]:
+    """Every scorer must meet the same texts, so one that fails is an error."""
+    problems = Problems()
+    for entry, result in zip(entries, results, strict=True):
+        if isinstance(result, Failure):
+            problems.add(entry.place, f"{name} cannot score it: {result.detail or result.reason}")
+    problems.raise_any()
+    return [result for result in results if isinstance(result, Score)]
+
+
+def _scores_or_nan(rater: Rater, reading: Reading, texts: Sequence[str]) -> list[float]:
+    return plain_scores(rate_all(rater, texts, reading))
+
+
+def _study(table: RatedTable, scores: dict[str, list[float]]) -> Study:
+    ratings, runs = table.ratings, {}
+    for name, given in scores.items():
+        values = np.array([given])
+        runs[name] = Runs(name, Answers(scores=values, is_on_scale=fits_scale(values, ratings)))
+    are_pairs = table.kind == "pairs"
+    lead = "pair_accuracy" if are_pairs else leading_metric(ratings, are_classes=False)
+    inputs, metrics = Inputs(corpus=table.about), [lead] if are_pairs else list(METRICS)
+    study = summarise(ratings, runs, StatisticsSettings(), inputs, lead, metrics)
+    study.evaluation = "table"
+    return study

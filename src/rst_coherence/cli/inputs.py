@@ -3,9 +3,6 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
-
-import typer
 
 from rst_coherence.compute.devices import Device
 from rst_coherence.errors import InputError, printable
@@ -15,28 +12,6 @@ from rst_coherence.text.formats.choose import TEXT_SUFFIXES, read_text_file, req
 
 _NAMES_SHOWN = 5
 STDIN = Path("stdin")
-Encoding = Annotated[str, typer.Option(help="The files' encoding, such as cp1252 or utf-16.")]
-
-
-ParagraphBreaks = Literal["blank_lines", "lines"]
-MarkupChoice = Literal["auto", "none"]
-Size = Literal["fast", "accurate"]
-ParagraphOption = Annotated[ParagraphBreaks | None, typer.Option(help="What separates paragraphs.")]
-MarkupOption = Annotated[
-    MarkupChoice | None,
-    typer.Option(help="auto reads only the prose of Markdown, tags and pages; none reads it all."),
-]
-DeviceOption = Annotated[
-    Device | None, typer.Option(help="Where networks run.", show_default="the workspace's, or cpu")
-]
-SizeOption = Annotated[Size, typer.Option(help="Which built-in parser.")]
-TrustCode = Annotated[
-    bool, typer.Option("--trust-code", help="Let a model run the class that it carries.")
-]
-Texts = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="FILE...", help="Files, folders of them, or - for standard input."),
-]
 
 
 def chosen_device(option: Device | None) -> Device:
@@ -89,10 +64,13 @@ def _folder_files(
             passed.append(path.name)
     if passed:
         kind = "item" if any(name.endswith("/") for name in passed) else "file"
-        names = ", ".join(passed[:_NAMES_SHOWN]) + ", ..." * (len(passed) > _NAMES_SHOWN)
-        note = f"Note: passed over {counted(len(passed), kind)} in {folder}: {names}"
-        print(printable(note), file=sys.stderr)
+        note_passed_over(f"{counted(len(passed), kind)} in {folder}", passed)
     return found
+
+
+def note_passed_over(what: str, names: Sequence[str]) -> None:
+    shown = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
+    print(printable(f"Note: passed over {what}: {shown}"), file=sys.stderr)
 
 
 def read_input(path: Path, encoding: str) -> str:

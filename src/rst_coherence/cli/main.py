@@ -44,14 +44,8 @@ for _command in (
     *(running.run, running.serve, running.ui),
     *(study.upgrade, texts.corpus, texts.fix, texts.parse, texts.convert, score.score),
     *(evaluate.evaluate, evaluate.compare, check_model.check_model),
-    *(
-        measure.bench,
-        measure.train_parser,
-        measure.evaluate_parser,
-        measure.train_splitter,
-        measure.train_scorer,
-        measure.evaluate_scorer,
-    ),
+    *(measure.bench, measure.train_parser, measure.evaluate_parser),
+    *(measure.train_splitter, measure.train_scorer, measure.evaluate_scorer),
 ):
     app.command()(_command)
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from rst_coherence.cli.inputs import DeviceOption, Size, SizeOption, chosen_device
-from rst_coherence.cli.study import Assignments
+from rst_coherence.cli import options
+from rst_coherence.cli.inputs import chosen_device
 from rst_coherence.cli.texts import current_settings
 from rst_coherence.compute.devices import Device, resolve_device
 
@@ -17,14 +17,13 @@ ProseFolder = Annotated[Path, typer.Argument(help="A folder of edited prose.")]
 LabelledFiles = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="Labelled texts, or tables of rated ones.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def bench(
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
     only: Annotated[Bench | None, typer.Option(help="Just this part.")] = None,
     documents: Annotated[int, typer.Option(min=16, help="How many documents to parse.")] = 320,
-    size: SizeOption = "fast",
+    size: options.Size = "fast",
     device: Annotated[Device, typer.Option(help="For stacked.")] = "auto",
 ) -> None:
     """Measure the speed of training, parsing, encoding, scoring and statistics."""
@@ -47,7 +46,7 @@ def train_parser(
     epochs: Annotated[
         int | None, typer.Option(min=1, show_default="12 for fast, 1 for accurate")
     ] = None,
-    size: SizeOption = "fast",
+    size: options.Size = "fast",
 ) -> None:
     """Retrain the built-in parser on GUM. Run it again to resume."""
     from rst_coherence.parsers.treebank.commands import retrain
@@ -83,8 +82,8 @@ def evaluate_scorer(
     prose: ProseFolder,
     tables: LabelledFiles,
     model: Annotated[str, typer.Option(help="A shipped scorer, or a rebuilt one.")] = "general",
-    device: DeviceOption = None,
-    as_json: AsJson = False,
+    device: options.Device = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Give the figures of the scorer's model card, on the texts that it did not learn from."""
     from rst_coherence.scoring.building.figures import card_figures
@@ -100,10 +99,10 @@ def evaluate_parser(
     gold_edus: Annotated[
         bool, typer.Option("--gold-edus", help="Give the parser the EDUs.")
     ] = False,
-    size: Annotated[Size | None, typer.Option(help="Which built-in parser.")] = None,
-    device: DeviceOption = None,
-    assignments: Assignments = None,
-    as_json: AsJson = False,
+    size: Annotated[options.ParserSize | None, typer.Option(help="Which built-in parser.")] = None,
+    device: options.Device = None,
+    assignments: options.Assignments = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Score the chosen parser against gold trees."""
     from rst_coherence.parsers.treebank.commands import evaluate
@@ -124,6 +123,5 @@ def _print(figures: dict[str, Any], as_json: bool, indent: str = "") -> None:
             print(f"{indent}{name}")
             _print(value, False, indent + "  ")
         else:
-            print(
-                f"{indent + name:<44}{f'{value:,.2f}' if isinstance(value, float) else value:>10}"
-            )
+            figure = f"{value:,.2f}" if isinstance(value, float) else value
+            print(f"{indent + name:<44}{figure:>10}")

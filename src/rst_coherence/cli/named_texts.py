@@ -2,12 +2,12 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rst_coherence.cli.inputs import STDIN, counted, expand, read_input
+from rst_coherence.cli.inputs import STDIN, counted, expand, note_passed_over, read_input
 from rst_coherence.compute.exits import explain
 from rst_coherence.corpus.file_lines import FileLines, Line
 from rst_coherence.corpus.rows import (
@@ -17,7 +17,7 @@ from rst_coherence.corpus.rows import (
     Row,
     stream_rows,
 )
-from rst_coherence.errors import InputError, printable
+from rst_coherence.errors import InputError
 from rst_coherence.scoring.score import Rater
 from rst_coherence.storage.files import require_file
 from rst_coherence.text.formats.choose import TEXT_SUFFIXES, is_document, require_text
@@ -46,6 +46,16 @@ class NamedText:
     row: str = ""  # as in "row 5"
     columns: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @property
+    def shown_name(self) -> str:
+        return self.name if self.name.isprintable() else repr(self.name)
+
+    @property
+    def place(self) -> str:
+        if not (self.row or self.line):
+            return self.shown_name
+        return f"{self.path}, {self.row or f'line {self.line}'} (id {self.shown_name})"
 
 
 @dataclass(frozen=True)
@@ -107,15 +117,20 @@ class TextSource:
                 self.renamed += name != text.name
                 yield replace(text, name=name)
 
-    def survey(self) -> Iterator[dict[str, Any] | None]:
-        """Each text's columns, ahead of scoring. None stands for all of a pipe's lines."""
+    def survey(self, expect: Callable[[dict[str, Any]], None]) -> int | None:
+        """Shows `expect` each text's columns, and counts the texts, unless a pipe holds some."""
+        total, is_known = 0, True
         for path in self._files:
             if not self._is_list(path):
-                yield {}
+                total += 1
             elif path is STDIN or path.is_fifo() or path.is_char_device():  # it is read only once
-                yield None
+                expect({"text": ""})
+                is_known = False
             else:
-                yield from (text.columns for text in self._texts(path))
+                for text in self._texts(path):
+                    expect(text.columns)
+                    total += 1
+        return total if is_known else None
 
     def _is_list(self, path: Path) -> bool:
         return self._choices.by_line or path in self._tables
@@ -131,9 +146,8 @@ class TextSource:
         ]
         if len(others) in (0, len(files)):
             return files
-        names = printable(", ".join(map(str, others[:5])) + ", ..." * (len(others) > 5))
         lacking = f"{counted(len(others), 'table')} with no column {self._text_columns[0]!r}"
-        print(f"Note: passed over {lacking}: {names}", file=sys.stderr)
+        note_passed_over(lacking, list(map(str, others)))
         return [path for path in files if path not in others]
 
     def _texts(self, path: Path) -> Iterator[NamedText]:
@@ -191,13 +205,12 @@ class TextSource:
         try:
             own = next((row[name].strip() for name in self._id_columns if name in row), "")
             found = replace(found, name=self._name(path, own or number))
-            found = replace(found, text=row[column])
+            text = row[column]
         except InputError as error:
             return replace(found, error=str(error))
-        items = [f"{column}.0", f"{column}.1"]
-        if all(item in row and _has_several_sentences(row[item]) for item in items):
-            return replace(found, notes=(_SAMPLES.format(column),))
-        return found
+        items = (row[f"{column}.{n}"] for n in (0, 1))
+        notes = (_SAMPLES.format(column),) if all(map(_has_several_sentences, items)) else ()
+        return replace(found, text=text, notes=notes)
 
 
 def _read_lines(path: Path, encoding: str) -> Iterator[Line]:

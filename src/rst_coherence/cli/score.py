@@ -7,15 +7,8 @@ from typing import Annotated
 
 import typer
 
-from rst_coherence.cli.inputs import (
-    DeviceOption,
-    Encoding,
-    MarkupOption,
-    ParagraphOption,
-    Texts,
-    TrustCode,
-    chosen_device,
-)
+from rst_coherence.cli import options
+from rst_coherence.cli.inputs import chosen_device
 from rst_coherence.errors import InputError
 from rst_coherence.storage.files import write_text
 from rst_coherence.storage.template import workspace_root
@@ -25,12 +18,9 @@ _PAGE = Path("explanation.html")
 
 
 def score(
-    files: Texts = None,
+    files: options.Texts = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
-    model: Annotated[
-        str | None,
-        typer.Option(help="general, general-1, an exported model's folder, or llm:NAME."),
-    ] = None,
+    model: Annotated[str | None, typer.Option(help=options.MODELS)] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Also write a page that says why.")
     ] = False,
@@ -41,20 +31,19 @@ def score(
         ),
     ] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Each line is a text.")] = False,
-    text_column: Annotated[str | None, typer.Option(help="A table's column of texts.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="A table's column of ids.")] = None,
-    paragraphs: ParagraphOption = None,
-    markup: MarkupOption = None,
-    device: DeviceOption = None,
-    trust_code: TrustCode = False,
-    encoding: Encoding = "utf-8",
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    paragraphs: options.Paragraphs = None,
+    markup: options.Markup = None,
+    device: options.Device = None,
+    trust_code: options.TrustCode = False,
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Rate texts, documents, or tables of texts."""
     from rst_coherence.cli.named_texts import Choices, TextSource, find_files
     from rst_coherence.cli.score_run import ScoreRun
     from rst_coherence.cli.score_table import OUT_SUFFIXES, ScoreTable
-    from rst_coherence.scoring.cache import CachedRater
-    from rst_coherence.scoring.scorer import open_rater
+    from rst_coherence.scoring.scorer import open_cached_rater
 
     table = ScoreTable(out) if out and out.suffix.lower() in OUT_SUFFIXES else None
     if out and not (table or explain):
@@ -67,7 +56,7 @@ def score(
     paths = find_files(files, outputs, encoding)
     for output in outputs:
         _require_writable(output, paths)
-    rater = CachedRater(open_rater(model or _usual_model(), trust_code, chosen_device(device)))
+    rater = open_cached_rater(model or _usual_model(), trust_code, chosen_device(device))
     source = TextSource(paths, files or [], Choices(encoding, lines, text_column, id_column), rater)
     if rater.note:
         print(f"Note: {rater.note}", file=sys.stderr)

@@ -23,11 +23,7 @@ def as_json(text: NamedText, score: Score) -> str:
 def as_line(text: NamedText, score: Score) -> str:
     shares = " ".join(f"{share:.2f}" for share in score.probabilities)
     label = f"{score.label} {LABEL_NAMES[score.label - 1]}"
-    return f"{shown_name(text)}\t{label}\t{shares}\t{in_words(score)}"
-
-
-def shown_name(text: NamedText) -> str:
-    return text.name if text.name.isprintable() else repr(text.name)
+    return f"{text.shown_name}\t{label}\t{shares}\t{in_words(score)}"
 
 
 def fault_lines(text: NamedText, score: Score) -> Iterator[str]:
@@ -45,9 +41,8 @@ def _place(text: NamedText, sentence: SentenceFit) -> str:
         opening = " ".join(text.text[sentence.start : sentence.end].split()[:_QUOTED_WORDS])
         return f'{text.path}, {_in_words(text, sentence.start)}, "{opening}..."'
     line, column = _line_and_column(text, sentence.start)
-    return (
-        f"{text.path}[{text.row}]:{line}:{column}" if text.row else f"{text.path}:{line}:{column}"
-    )
+    row = f"[{text.row}]" if text.row else ""
+    return f"{text.path}{row}:{line}:{column}"
 
 
 def _in_words(text: NamedText, offset: int) -> str:

@@ -3,14 +3,9 @@
 import errno
 import os
 import sys
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from datetime import timedelta
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from rst_coherence.cli import score_lines
 from rst_coherence.cli.inputs import counted
@@ -20,6 +15,7 @@ from rst_coherence.errors import InputError, StoppedError, UnavailableError, pri
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scoring.cache import CachedRater
 from rst_coherence.scoring.score import Score
+from rst_coherence.scoring.tallies import progress_bar
 from rst_coherence.text.reading import Reading
 
 # A rater spreads a batch over the cores. The first is small, so that results begin soon.
@@ -38,73 +34,47 @@ class ScoreRun:
     kept: list[tuple[str, str, Score]] | None
     scored: int = 0
     failed: int = 0
-    _seconds: list[float] = field(default_factory=list)  # for each new text of the latest batches
 
     def run(self) -> None:
         try:
-            total = self._survey()
-            with ExitStack() as stack:
-                write = stack.enter_context(self.table.writing()) if self.table else None
-                for text, result in self._results(total):
-                    self._report(text, result)
-                    if write:
-                        write(text, result)
-                if self.table and not self.scored:  # an earlier run's table is worth more
-                    raise InputError(f"Nothing was scored, so {self.table.path} was not written.")
+            total = self.source.survey(self.table.expect if self.table else lambda columns: None)
+            results = self._results(total)
+            if self.table:
+                self.table.write(results)
+            for _ in results:  # with no table to take them, they are only printed
+                pass
         except KeyboardInterrupt:
             raise StoppedError(self._account("Stopped")) from None
         except OSError as error:
             if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
                 raise
-            _discard_unwritten_output()
+            with suppress(OSError):  # or Python would try the output again as it exits
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             cause = "The output was closed" if error.errno == errno.EPIPE else "The disk is full"
             raise UnavailableError(self._account(cause)) from None
         self._summarise()
 
-    def _survey(self) -> int | None:
-        """How many texts there are, unless some come from a pipe."""
-        total, is_known = 0, True
-        for columns in self.source.survey():
-            total, is_known = total + 1, is_known and columns is not None
-            if self.table:
-                self.table.expect({"text": ""} if columns is None else columns)
-        return total if is_known else None
-
     def _results(self, total: int | None) -> Iterator[tuple[NamedText, Score | str]]:
+        """Each text with its score or error, once that has been printed."""
+        bar = progress_bar(is_wanted=total != 1)
+        task = bar.add_task("Scoring", total=total)
         for batch in _batches(self.source):
-            texts = [text.text for text in batch if not text.error]
-            started, reused = time.monotonic(), self.rater.reused
-            with self._progress_bar(total):
+            texts, reused = [text.text for text in batch if not text.error], self.rater.reused
+            with bar:  # it is down again before any result is printed
                 ratings = iter(self.rater.rate(texts, self.reading))
-            new = len(texts) - (self.rater.reused - reused)
-            if new and self.scored:  # the first batch also loads the model
-                self._seconds = [*self._seconds[-9:], (time.monotonic() - started) / new]
+            bar.advance(task, len(batch))
+            if self.rater.reused - reused == len(texts):  # their speed is no guide to the rest's
+                bar.reset(task, completed=self.scored + self.failed + len(batch))
             for text in batch:
                 result = text.error or next(ratings)
                 if isinstance(result, Failure):
-                    yield text, f"{_place(text)}: {result.detail or result.reason}"
+                    result = f"{text.place}: {result.detail or result.reason}"
                 elif isinstance(result, Score):
-                    yield text, replace(result, warnings=(*result.warnings, *text.notes))
-                else:
-                    yield text, result
-
-    @contextmanager
-    def _progress_bar(self, total: int | None) -> Iterator[None]:
-        """It is taken down before results are printed, which so reach the output untouched."""
-        if not sys.stderr.isatty() or total == 1:
-            yield
-            return
-        done, left = self.scored + self.failed, ""
-        if total and self._seconds:
-            seconds = (total - done) * sum(self._seconds) / len(self._seconds)
-            left = f"{timedelta(seconds=round(seconds))} left"
-        columns = "Scoring", BarColumn(), MofNCompleteColumn(), left
-        bar = Progress(
-            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-        )
-        bar.add_task("", total=total, completed=done)
-        with bar:
-            yield
+                    result = replace(result, warnings=(*result.warnings, *text.notes))
+                self._report(text, result)
+                yield text, result
+        if self.table and not self.scored:  # an earlier run's table is worth more
+            raise InputError(f"Nothing was scored, so {self.table.path} was not written.")
 
     def _report(self, text: NamedText, result: Score | str) -> None:
         if isinstance(result, str):
@@ -117,32 +87,30 @@ class ScoreRun:
         print(*lines, sep="\n", flush=True)
         self.scored += 1
         for warning in () if self.as_json else result.warnings:
-            print(f"Warning: {score_lines.shown_name(text)}: {printable(warning)}", file=sys.stderr)
+            print(f"Warning: {text.shown_name}: {printable(warning)}", file=sys.stderr)
         if self.kept is not None:
             self.kept.append((text.name, text.text, result))
 
     def _summarise(self) -> None:
-        notes = []
+        def say(note: str) -> None:
+            print(printable(note), file=sys.stderr)
+
         if blank := self.source.blank_lines:
-            notes.append(f"Note: passed over {counted(blank, 'blank line')}.")
+            say(f"Note: passed over {counted(blank, 'blank line')}.")
         if renamed := self.source.renamed:
-            notes.append(f"Note: {counted(renamed, 'repeated id')} got a number, as in id#2.")
+            say(f"Note: {counted(renamed, 'repeated id')} got a number, as in id#2.")
         if self.failed and self.scored:
-            notes.append(
-                f"Scored {counted(self.scored, 'text')}, with {counted(self.failed, 'error')}."
-            )
+            say(f"Scored {counted(self.scored, 'text')}, with {counted(self.failed, 'error')}.")
         if self.table:
             names = self.table.own_names.items()
             if moved := [f"{old} is {new}" for old, new in names if old not in (new, "id")]:
-                notes.append(f"Note: the input's columns keep their names, so {', '.join(moved)}.")
-            notes.append(f"Written: {printable(str(self.table.path))}")
-        for note in notes:
-            print(note, file=sys.stderr)
+                say(f"Note: the input's columns keep their names, so {', '.join(moved)}.")
+            say(f"Written: {self.table.path}")
 
     def _account(self, cause: str) -> str:
         message = f"{cause} after {counted(self.scored, 'text')}."
         if self.table:
-            message += f" {printable(str(self.table.path))} was not written."
+            message += f" {self.table.path} was not written."
         if self.scored and self.rater.is_keeping:
             message += " Their scores are cached, so the same command goes on from there."
         return message
@@ -158,15 +126,3 @@ def _batches(texts: Iterable[NamedText]) -> Iterator[list[NamedText]]:
             batch, size = [], _BATCH
     if batch:
         yield batch
-
-
-def _place(text: NamedText) -> str:
-    if not (text.row or text.line):
-        return score_lines.shown_name(text)
-    return f"{text.path}, {text.row or f'line {text.line}'} (id {score_lines.shown_name(text)})"
-
-
-def _discard_unwritten_output() -> None:
-    """Otherwise Python tries again as it exits, and prints a second error."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,11 +3,10 @@
 import csv
 import json
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from datetime import date, datetime, tzinfo
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rst_coherence.cli.named_texts import NamedText
+from rst_coherence.corpus.cells import HALF_CHARACTER
 from rst_coherence.corpus.json_rows import Number
 from rst_coherence.report.table import defused
 from rst_coherence.scoring.score import Score
@@ -48,16 +48,15 @@ _ARROW_TYPES = {
     frozenset([tzinfo]): pa.timestamp("us", "UTC"),
 }
 _ROWS_PER_GROUP = 512
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
-WriteRow = Callable[[dict[str, Any], dict[str, Any]], None]  # the input's cells, and our own
+Cells = dict[str, Any]
 
 
 class ScoreTable:
     """It is shown every text's columns first, since the header is written before the rows."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._suffix = path, path.suffix.lower()
         self._kinds: dict[str, set[type]] = {}
 
     def expect(self, columns: Mapping[str, Any]) -> None:
@@ -76,87 +75,53 @@ class ScoreTable:
                 names[name] = f"coherence_{names[name]}"
         return names
 
-    @contextmanager
-    def writing(self) -> Iterator[Callable[[NamedText, Score | str], None]]:
+    def write(self, results: Iterable[tuple[NamedText, Score | str]]) -> None:
         """A row gets a score or an error. The file appears only when it is whole."""
-        suffix = self.path.suffix.lower()
-        writer = {".parquet": self._parquet, ".jsonl": self._json_lines}.get(
-            suffix, self._delimited
-        )
-        with replacing(self.path) as temporary, writer(temporary) as write:
+        header = [*self._kinds, *self.own_names.values()]
+        rows = (dict(zip(header, self._values(*result), strict=True)) for result in results)
+        with replacing(self.path) as temporary:
+            if self._suffix == ".parquet":
+                types = (_ARROW_TYPES.get(frozenset(k), pa.string()) for k in self._kinds.values())
+                schema = pa.schema(zip(header, [*types, *_OWN_COLUMNS.values()], strict=True))
+                _write_parquet(temporary, schema, rows)
+                return
+            with temporary.open("w", encoding="utf-8", newline="") as stream:
+                if self._suffix == ".jsonl":
+                    stream.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+                else:
+                    writer = csv.writer(stream, "excel-tab" if self._suffix == ".tsv" else "excel")
+                    writer.writerow(map(defused, header))
+                    writer.writerows(map(defused, map(_as_text, row.values())) for row in rows)
 
-            def write_row(text: NamedText, result: Score | str) -> None:
-                cells = _plain(text.columns)
-                write({name: cells.get(name) for name in self._kinds}, _own_cells(text, result))
-
-            yield write_row
-
-    @contextmanager
-    def _delimited(self, path: Path) -> Iterator[WriteRow]:
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            writer = csv.writer(
-                stream, "excel-tab" if self.path.suffix.lower() == ".tsv" else "excel"
+    def _values(self, text: NamedText, result: Score | str) -> list[Any]:
+        own: Cells = {"id": text.name or None, "file": str(text.path), "faults": [], "warnings": []}
+        own |= {"error": result} if isinstance(result, str) else _score_cells(result)
+        if self._suffix in (".csv", ".tsv"):
+            faults = (
+                f"sentence {f['sentence'] + 1}: {f['kind']}: {f['message']}" for f in own["faults"]
             )
-
-            def write(cells: dict[str, Any], own: dict[str, Any]) -> None:
-                faults = (
-                    f"sentence {f['sentence'] + 1}: {f['kind']}: {f['message']}"
-                    for f in own["faults"]
-                )
-                own |= {"faults": " | ".join(faults), "warnings": " | ".join(own["warnings"])}
-                values = (*cells.values(), *own.values())
-                writer.writerow(defused(_as_text(value) or "") for value in values)
-
-            writer.writerow(map(defused, [*self._kinds, *self.own_names.values()]))
-            yield write
-
-    @contextmanager
-    def _json_lines(self, path: Path) -> Iterator[WriteRow]:
-        names = self.own_names.values()
-        with path.open("w", encoding="utf-8", newline="") as stream:
-
-            def write(cells: dict[str, Any], own: dict[str, Any]) -> None:
-                row = cells | dict(zip(names, own.values(), strict=True))
-                print(json.dumps(row, default=str), file=stream)
-
-            yield write
-
-    @contextmanager
-    def _parquet(self, path: Path) -> Iterator[WriteRow]:
-        types = {n: _ARROW_TYPES.get(frozenset(k), pa.string()) for n, k in self._kinds.items()}
-        names = self.own_names.values()
-        schema = pa.schema(types | dict(zip(names, _OWN_COLUMNS.values(), strict=True)))
-        conversions = {pa.string(): _as_text, pa.float64(): float}
-        rows: list[dict[str, Any]] = []
-        with pq.ParquetWriter(path, schema) as writer:
-
-            def write(cells: dict[str, Any], own: dict[str, Any]) -> None:
-                for name, value in cells.items():
-                    if value is not None and types[name] in conversions:
-                        cells[name] = conversions[types[name]](value)
-                rows.append(cells | dict(zip(names, own.values(), strict=True)))
-                if len(rows) == _ROWS_PER_GROUP:
-                    writer.write_table(pa.Table.from_pylist(rows, schema))
-                    rows.clear()
-
-            yield write
-            writer.write_table(pa.Table.from_pylist(rows, schema))
+            own |= {"faults": " | ".join(faults), "warnings": " | ".join(own["warnings"])}
+        cells = _plain(text.columns)
+        return [*map(cells.get, self._kinds), *map(_plain(own).get, _OWN_COLUMNS)]
 
 
-def _own_cells(text: NamedText, result: Score | str) -> dict[str, Any]:
-    cells: dict[str, Any] = dict.fromkeys(_OWN_COLUMNS)
-    cells |= {"id": text.name or None, "file": str(text.path), "faults": [], "warnings": []}
-    if isinstance(result, str):
-        cells["error"] = result
-    else:
-        cells |= {name: getattr(result, name) for name in ("score", "label", "percentile")}
-        cells |= {"warnings": list(result.warnings), "signature": result.signature}
-        cells["faults"] = [
-            {"sentence": at, "start": sentence.start, "end": sentence.end, **asdict(fault)}
-            for at, sentence in enumerate(result.sentences or ())
-            for fault in sentence.faults
-        ]
-    return dict(_plain(cells))
+def _score_cells(score: Score) -> Cells:
+    faults = [
+        {"sentence": at, "start": sentence.start, "end": sentence.end, **asdict(fault)}
+        for at, sentence in enumerate(score.sentences or ())
+        for fault in sentence.faults
+    ]
+    return vars(score) | {"faults": faults, "warnings": list(score.warnings)}
+
+
+def _write_parquet(path: Path, schema: pa.Schema, rows: Iterator[Cells]) -> None:
+    conversions = {pa.string(): _as_text, pa.float64(): float}
+    with pq.ParquetWriter(path, schema) as writer:
+        while group := list(islice(rows, _ROWS_PER_GROUP)):
+            for row, column in product(group, schema):
+                if row[column.name] is not None and column.type in conversions:
+                    row[column.name] = conversions[column.type](row[column.name])
+            writer.write_table(pa.Table.from_pylist(group, schema))
 
 
 def _kind(value: object) -> type:
@@ -174,7 +139,7 @@ def _plain(value: Any) -> Any:
         is_whole = value.lstrip("-").isdigit() and len(value) < 100
         return int(value) if is_whole else _plain(float(value))
     if isinstance(value, str):
-        return _HALF_CHARACTER.sub("\ufffd", value)
+        return HALF_CHARACTER.sub("\ufffd", value)
     if isinstance(value, Mapping):
         return {_plain(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -182,7 +147,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _as_text(value: Any) -> str | None:
+def _as_text(value: Any) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
+    return "" if value is None else str(value)

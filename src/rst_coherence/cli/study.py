@@ -7,15 +7,12 @@ from typing import Annotated
 
 import typer
 
+from rst_coherence.cli import options
 from rst_coherence.compute.devices import kernel_fault
 from rst_coherence.errors import InputError
 from rst_coherence.storage.cache import CACHE_FOLDER
 from rst_coherence.storage.template import workspace_root
 
-Assignments = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A setting, as in train.seeds=10. Repeatable."),
-]
 _PRESETS = "demo, gcdc, ellipse or ratings."
 
 
@@ -30,7 +27,7 @@ def require_workspace() -> Path:
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     preset: Annotated[str, typer.Option(help=_PRESETS)] = "demo",
-    assignments: Assignments = None,
+    assignments: options.Assignments = None,
 ) -> None:
     """Make a workspace: a self-contained study."""
     from rst_coherence.workspace.create import create_workspace
@@ -41,7 +38,7 @@ def init(
 
 def use(
     preset: Annotated[str | None, typer.Argument(help=_PRESETS)] = None,
-    assignments: Assignments = None,
+    assignments: options.Assignments = None,
 ) -> None:
     """Point params.yaml at a preset, or change settings."""
     from rst_coherence.settings.edit import edited_params

@@ -2,24 +2,13 @@
 
 import json
 import sys
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rst_coherence.cli.inputs import (
-    DeviceOption,
-    Encoding,
-    MarkupOption,
-    ParagraphOption,
-    SizeOption,
-    Texts,
-    chosen_device,
-    expand,
-    read_input,
-)
-from rst_coherence.cli.study import Assignments
+from rst_coherence.cli import options
+from rst_coherence.cli.inputs import chosen_device, expand, read_input
 from rst_coherence.cli.tree_output import FormatOption, Out, emit_trees, suffix_of
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.errors import InputError, printable
@@ -52,7 +41,7 @@ def current_settings(preset: str | None = None, assignments: list[str] | None = 
 def corpus(
     path: Annotated[Path, typer.Argument(help="A GCDC folder, or one table.")],
     preset: Annotated[str | None, typer.Option(help="Read it as this preset would.")] = None,
-    assignments: Assignments = None,
+    assignments: options.Assignments = None,
 ) -> None:
     """Print a corpus as it is read, as JSON Lines."""
     from rst_coherence.corpus.read import read_corpus
@@ -61,18 +50,15 @@ def corpus(
     read = read_corpus(settings.model_copy(update={"path": path.as_posix()}))
     for warning in read.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    for row in read.rows:
-        known = [key for key in ("score", "group", "system") if row[key] is not None]
-        print(
-            json.dumps(
-                {key: row[key] for key in ("id", "domain", "split", "label", "text", *known)}
-            )
-        )
+    for entry in read.entries:
+        known = [key for key in ("score", "group", "system") if getattr(entry, key) is not None]
+        keys = "id", "domain", "split", "label", "text", *known
+        print(json.dumps({key: getattr(entry, key) for key in keys}))
 
 
 def fix(
     file: Annotated[Path, typer.Argument(help="A text file, or - for standard input.")],
-    encoding: Encoding = "utf-8",
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Print a text after punctuation repair."""
     from rst_coherence.text.punctuation import repair
@@ -83,16 +69,16 @@ def fix(
 
 
 def parse(
-    files: Texts = None,
+    files: options.Texts = None,
     format: FormatOption = "text",
     out: Out = None,
     edus: Annotated[bool, typer.Option("--edus", help="Each line is one EDU.")] = False,
     units: Annotated[Units, typer.Option(help="What the leaves are.")] = "edus",
-    size: SizeOption = "fast",
-    paragraphs: ParagraphOption = None,
-    markup: MarkupOption = None,
-    device: DeviceOption = None,
-    encoding: Encoding = "utf-8",
+    size: options.Size = "fast",
+    paragraphs: options.Paragraphs = None,
+    markup: options.Markup = None,
+    device: options.Device = None,
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Parse raw text into RST trees."""
     from rst_coherence.corpus.paragraphs import has_line_paragraphs
@@ -124,8 +110,7 @@ def parse(
         is_in_out = out is not None and out.resolve() == path.parent.resolve()
         return is_in_out and path.suffix == suffix_of(format)
 
-    paths = expand(files, is_output=is_output)
-    emit_trees([(path, partial(tree_of, path)) for path in paths], format, out)
+    emit_trees(expand(files, is_output=is_output), tree_of, format, out)
 
 
 def convert(
@@ -135,7 +120,7 @@ def convert(
     relation: Annotated[
         list[str] | None, typer.Option(metavar="NAME=CLASS", help="Map a relation. Repeatable.")
     ] = None,
-    encoding: Encoding = "utf-8",
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Draw or convert .dis, .rs3, .rs4, .rsd, .tree (Feng-Hirst) or .json trees."""
     from rst_coherence.trees.formats import TREE_SUFFIXES, read_tree
@@ -143,12 +128,10 @@ def convert(
     if not all("=" in pair for pair in relation or []):
         raise InputError("Write --relation NAME=CLASS, as in --relation aside=Elaboration.")
     relations = dict(pair.rsplit("=", 1) for pair in relation or [])
-    named = set(files)
 
     def tree_of(path: Path) -> "Tree":
-        if path not in named and path.is_fifo():  # reading it would wait for ever
+        if path.is_fifo() and path not in files:  # reading it would wait for ever
             raise InputError(f"{path} is a pipe, not a file.")
         return read_tree(path, relations, encoding)
 
-    paths = expand(files, TREE_SUFFIXES)
-    emit_trees([(path, partial(tree_of, path)) for path in paths], format, out)
+    emit_trees(expand(files, TREE_SUFFIXES), tree_of, format, out)

@@ -29,25 +29,25 @@ def suffix_of(format: Format) -> str:
 
 
 def emit_trees(
-    sources: Sequence[tuple[Path, "Callable[[], Tree]"]], format: Format, out: Path | None
+    paths: Sequence[Path], tree_of: "Callable[[Path], Tree]", format: Format, out: Path | None
 ) -> None:
     """One bad input is reported, and does not stop the rest."""
     from rst_coherence.trees.formats import format_tree
 
-    several = len(sources) > 1
+    several = len(paths) > 1
     if several and not out and format not in ("text", "json"):
         raise InputError(f"Each {format} file holds one tree; name a folder for them with --out.")
     if out and out.is_file():
         raise InputError(f"{out} is a file; --out names a folder.")
-    targets = {path: out / f"{path.stem}{suffix_of(format)}" for path, _ in sources} if out else {}
+    targets = {path: out / f"{path.stem}{suffix_of(format)}" for path in paths} if out else {}
     collisions = _collisions(targets)
     failed = False
-    for path, make_tree in sources:
+    for path in paths:
         if path in collisions:
             continue
         try:
             with _warnings_on_stderr():
-                content = format_tree(make_tree(), format)
+                content = format_tree(tree_of(path), format)
             if out:
                 _save(targets[path], content)
             elif several and format == "text":

@@ -6,7 +6,7 @@ from typing import Any
 from rst_coherence.corpus.json_rows import Number, flatten
 from rst_coherence.errors import InputError
 
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ENDS_SENTENCE = re.compile(r"[.!?][\"')\u2019\u201d]*\Z")
 _FIELDS_SHOWN = 4
 
@@ -23,7 +23,7 @@ def cell_text(value: Any, title: str, place: str) -> str | InputError:
         return InputError(
             f"{place}: the cell under {title!r} is not plain text.{_advice(title, value)}"
         )
-    if half := _HALF_CHARACTER.search(text):
+    if half := HALF_CHARACTER.search(text):
         return InputError(
             f"{place}: the cell under {title!r} has half a character ({half[0]!a}), as when an "
             "emoji is cut in two. Delete it."

@@ -54,7 +54,7 @@ def make_demo(count: int, seed: int, faults: str) -> list[Entry]:
             for position, passage in enumerate(chosen):
                 name, label = f"{passage.address}-{passage.number}", position % 3 + 1
                 text = _construct(passage, label, donors, DAMAGES[faults], rng)
-                entries.append(Entry(name, name, f"{first}-{last}", split, label, None, text))
+                entries.append(Entry(name, text, name, f"{first}-{last}", split, label=label))
     return entries
 
 

@@ -24,12 +24,12 @@ class Entry:
     """`place` is the file and row, for messages."""
 
     place: str
-    id: str
-    domain: str
-    split: str
-    label: int
-    score: float | None
     text: str
+    id: str = ""
+    domain: str = "all"
+    split: str = "test"
+    label: int = 0
+    score: float | None = None
     group: str | None = None
     system: str | None = None
     ratings: list[float] = field(default_factory=list)  # each rater's

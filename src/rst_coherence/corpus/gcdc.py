@@ -53,13 +53,10 @@ def read_gcdc(
             label = parse_label(row[column])
             if label is None:
                 problems.add(row.place, unknown_label(row[column]))
-            ratings = _ratings(row, column[-1])
-            name, score = row["text_id"].strip(), fmean(ratings) if ratings else None
-            entries.append(
-                Entry(
-                    row.place, name, domain, split, label or 0, score, row["text"], ratings=ratings
-                )
-            )
+            entry = Entry(row.place, row["text"], row["text_id"].strip(), domain, split)
+            entry.label, entry.ratings = label or 0, _ratings(row, column[-1])
+            entry.score = fmean(entry.ratings) if entry.ratings else None
+            entries.append(entry)
     _fill_yelp_texts([entry for entry in entries if entry.domain == "Yelp"], settings)
     return entries
 

@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from rst_coherence.corpus.entries import Entry, Problems, parse_number, parse_split
+from rst_coherence.corpus.entries import Entry, Problems, parse_split
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.scale import Scale, assign_classes, bad_rating, parse_rating
-from rst_coherence.corpus.separators import check_separators
+from rst_coherence.corpus.separators import check_separators, read_numbers
 from rst_coherence.corpus.settings import Columns, CorpusSettings, TableSettings
 from rst_coherence.corpus.splits import draw_stable, draw_stratified
 from rst_coherence.errors import InputError
@@ -56,9 +56,11 @@ def read_entries(
         # Ids such as "aB" and "Ab" are two groups, but `News` and `news` are one domain.
         return spellings[role].setdefault(name if role == "group" else name.casefold(), name)
 
-    check_separators(rows, [*table.rating_columns, *extra], problems)
+    for name in table.rating_columns:
+        check_separators(rows, name, problems)
+    others = {name: read_numbers(rows, name, problems) for name in extra}
     entries = []
-    for number, row in enumerate(rows, 1):
+    for at, row in enumerate(rows):
         split = parse_split(row[columns["split"]]) if "split" in columns else ""
         if split is None:
             problems.add(
@@ -70,14 +72,13 @@ def read_entries(
             problems.add(row.place, "'average' is taken; give the domain another name.")
         entry = Entry(
             place=row.place,
-            id=row[columns["id"]].strip() if "id" in columns else str(number),
+            id=row[columns["id"]].strip() if "id" in columns else str(at + 1),
             domain=domain,
             split=split or "",
-            label=0,
-            score=None,
             text=row[columns["text"]] if "text" in columns else "",
             group=name_in(row, "group"),
             system=name_in(row, "system"),
+            others={name: values[at] for name, values in others.items()},
         )
         cells = [row[name] for name in table.rating_columns]
         for cell in [cell for cell in cells if cell.strip()] or cells[:1]:
@@ -85,11 +86,6 @@ def read_entries(
                 problems.add(row.place, bad_rating(cell, table.classes, classes_setting))
             else:
                 entry.ratings.append(rating)
-        for name in extra:
-            if (value := parse_number(row[name])) is None:
-                problems.add(row.place, f"{name} is {row[name].strip()[:30]!r}, not a number.")
-            else:
-                entry.others[name] = value
         entries.append(entry)
     return entries
 

@@ -1,14 +1,15 @@
 """What several systems wrote, for `compare`: from one table, or from one for each system."""
 
+import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rst_coherence.corpus.entries import Problems, parse_number
+from rst_coherence.corpus.entries import Problems
 from rst_coherence.corpus.rows import Row
-from rst_coherence.corpus.separators import check_separators
+from rst_coherence.corpus.separators import read_numbers
 from rst_coherence.corpus.table_corpus import plain_name
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.source import Source, find_columns
@@ -21,25 +22,25 @@ _PROMPT_COLUMNS = ("prompt_id", "prompt", "id")  # tried in turn, if there is no
 
 @dataclass(frozen=True)
 class Output:
-    """`given` is its score in the table, if a column of them was named."""
+    """`score` is from a column of the table, if one was named."""
 
     place: str
     system: str
     prompt: str | int  # a number of its own, if it shares no prompt
     text: str
-    given: float | None = None
+    score: float = math.nan
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """`paired_by` is what says which texts answer one prompt; None if nothing does."""
-
-    texts: list[Output]
-    paired_by: str | None
-
-
-def named_by_file(sources: Sequence[Source]) -> dict[str, Source]:
-    """By their stems, or by as much of their paths as tells them apart."""
+def sources_by_system(tables: object, encoding: str) -> dict[str, Source]:
+    """Files are named by their stems, or by as much of their paths as tells them apart."""
+    if isinstance(tables, Mapping | list | tuple) and not tables:
+        raise InputError("There are no tables to compare.")
+    if isinstance(tables, Mapping):
+        return {str(k): Source.of(v, encoding, f"the data frame {k}") for k, v in tables.items()}
+    if isinstance(tables, list | tuple):
+        sources = [Source.of(t, encoding, f"data frame {n}") for n, t in enumerate(tables, 1)]
+    else:
+        sources = [Source.of(tables, encoding)]
     paths = [Path(source.name).absolute() for source in sources]
     if repeated := [path for path, count in Counter(map(Path.resolve, paths)).items() if count > 1]:
         raise InputError(f"{repeated[0]} is named twice.")
@@ -53,7 +54,7 @@ def named_by_file(sources: Sequence[Source]) -> dict[str, Source]:
     return dict(zip(names, sources, strict=True))
 
 
-def read_lines(sources: Mapping[str, Source]) -> Outputs:
+def read_lines(sources: Mapping[str, Source]) -> list[Output]:
     """Each file has one system's texts, a line for each prompt."""
     texts, counts = [], {}
     for system, source in sources.items():
@@ -66,13 +67,16 @@ def read_lines(sources: Mapping[str, Source]) -> Outputs:
     if len(set(counts.values())) > 1:
         found = ", ".join(f"{name} has {count:,}" for name, count in counts.items())
         raise InputError(f"Lines are paired by their place, so the files need as many: {found}.")
-    return _checked(Outputs(texts, "line"))
+    return texts
 
 
 def read_outputs(
     sources: Mapping[str, Source], named: Mapping[str, str], predictions: str | None
-) -> Outputs:
-    """A table's name in `sources` is its system's, unless a column says what wrote each text."""
+) -> tuple[list[Output], str | None]:
+    """With the column that says which texts answer one prompt, if any does.
+
+    A table's name in `sources` is its system's, unless a column says what wrote each text.
+    """
     required = [predictions or named.get("text", "text"), *named.values()]
     tables = {name: source.rows(list(dict.fromkeys(required))) for name, source in sources.items()}
     systems = _systems(tables, named)
@@ -81,22 +85,20 @@ def read_outputs(
     texts: list[Output] = []
     for name, rows in tables.items():
         text_column = find_columns(rows[0], named).get("text")
-        check_separators(rows, [predictions] if predictions else [], problems)
-        for row, system in zip(rows, systems[name], strict=True):
+        scores = (
+            read_numbers(rows, predictions, problems) if predictions else [math.nan] * len(rows)
+        )
+        for row, system, score in zip(rows, systems[name], scores, strict=True):
             prompt = plain_name(row[prompts]) if prompts else len(texts)
-            given = parse_number(row[predictions]) if predictions else None
             for role, value in {"system": system, prompts: prompt}.items():
                 if value == "":
                     problems.add(row.place, f"the {role} is empty; give it a name.")
-            if predictions and given is None:
-                cell = row[predictions].strip()[:30]
-                problems.add(row.place, f"{predictions} is {cell!r}, not a number.")
-            elif given and abs(given) > _LARGEST_SCORE:
-                problems.add(row.place, f"{predictions} is {given:.0e}, too large to average.")
+            if abs(score) > _LARGEST_SCORE:
+                problems.add(row.place, f"{predictions} is {score:.0e}, too large to average.")
             text = row[text_column] if text_column else ""
-            texts.append(Output(row.place, system, prompt, text, given))
+            texts.append(Output(row.place, system, prompt, text, score))
     problems.raise_any()
-    return _checked(Outputs(texts, prompts))
+    return texts, prompts
 
 
 def _systems(tables: Mapping[str, list[Row]], named: Mapping[str, str]) -> dict[str, list[str]]:
@@ -133,8 +135,10 @@ def _prompt_column(
     return None
 
 
-def _checked(outputs: Outputs) -> Outputs:
-    systems = list(dict.fromkeys(output.system for output in outputs.texts))
+def require_comparable(
+    outputs: Sequence[Output], systems: Sequence[str], failures: Problems
+) -> None:
+    """`outputs` lacks those that `failures` names."""
     if len(systems) < 2:
         raise InputError(
             f"There is only one system, {systems[0]}. Give a file for each, or name the column of "
@@ -145,4 +149,9 @@ def _checked(outputs: Outputs) -> Outputs:
             f"There are {len(systems):,} systems, and the limit is {MAX_SYSTEMS}. Check "
             "--system-column."
         )
-    return outputs
+    prompts = Counter(system for system, _ in {(o.system, o.prompt) for o in outputs})
+    if few := [system for system in systems if prompts[system] < 2]:
+        place = next((f" ({o.place})" for o in outputs if o.system == few[0]), "")
+        cause = "could be scored" if failures.messages else "are there; check its name"
+        message = f"The system {few[0]}{place} needs texts for two prompts, and fewer {cause}."
+        raise InputError("\n".join([*failures.summary(), message]))

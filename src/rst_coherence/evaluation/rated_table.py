@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
-from rst_coherence.corpus.entries import Entry, Problems, parse_number
+from rst_coherence.corpus.entries import Entry, Problems
 from rst_coherence.corpus.raters import agreement
 from rst_coherence.corpus.rows import MissingColumnError, Row
 from rst_coherence.corpus.scale import assign_classes
-from rst_coherence.corpus.separators import check_separators
+from rst_coherence.corpus.separators import read_numbers
 from rst_coherence.corpus.settings import TableSettings
 from rst_coherence.corpus.table import CorpusAbout
 from rst_coherence.corpus.table_corpus import merge_raters, read_entries
@@ -17,7 +18,7 @@ from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.source import Source, find_columns
 
 _RATING_NAMES = ("score", "rating", "label", "coherence")
-_SIDES = ("better", "worse")
+_SIDES = {"better": 3, "worse": 1}  # and their ratings
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def read_rated(frame_or_path: object, choices: TableChoices) -> RatedTable:
             entries = merge_raters(entries, "id" in columns, problems)
     else:
         kind, text = "unrated", columns.get("text", "text")
-        entries = [Entry(row.place, "", "all", "test", 0, None, row[text]) for row in rows]
+        entries = [Entry(row.place, row[text]) for row in rows]
     problems.raise_any()
     about = CorpusAbout(
         kind="table",
@@ -105,21 +106,14 @@ def _rows(source: Source, choices: TableChoices) -> list[Row]:
 
 
 def _pairs(rows: Sequence[Row], predictions: Sequence[str], problems: Problems) -> list[Entry]:
-    """Each pair is a group of two texts, rated 3 and 1."""
-    entries = []
-    for name in predictions:
-        if not all(f"{name}_{side}" in rows[0] for side in _SIDES):
+    """Each pair is a group of two texts."""
+    scores = {}
+    for name, side in product(predictions, _SIDES):
+        if f"{name}_{side}" not in rows[0]:
             raise InputError(f"For pairs, {name} needs the columns {name}_better and {name}_worse.")
-        check_separators(rows, [f"{name}_{side}" for side in _SIDES], problems)
-    for number, row in enumerate(rows, 1):
-        for side, label in zip(_SIDES, (3, 1), strict=True):
-            entry = Entry(row.place, side, "all", "test", label, None, row[side], str(number))
-            for name in predictions:
-                if (value := parse_number(cell := row[f"{name}_{side}"])) is None:
-                    problems.add(
-                        row.place, f"{name}_{side} is {cell.strip()[:30]!r}, not a number."
-                    )
-                else:
-                    entry.others[name] = value
-            entries.append(entry)
+        scores[name, side] = read_numbers(rows, f"{name}_{side}", problems)
+    entries = []
+    for (at, row), (side, label) in product(enumerate(rows), _SIDES.items()):
+        others = {name: scores[name, side][at] for name in predictions}
+        entries.append(Entry(row.place, row[side], label=label, group=str(at), others=others))
     return entries

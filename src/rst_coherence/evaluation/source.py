@@ -1,10 +1,10 @@
-"""A table for `evaluate` or `compare`: a file, or a pandas data frame."""
+"""What `evaluate` and `compare` are given: files or pandas data frames, and names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from rst_coherence.corpus.rows import MissingColumnError, Row, frame_rows, read_rows
 from rst_coherence.errors import InputError
@@ -13,6 +13,8 @@ from rst_coherence.storage.files import file_sha256
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Name: TypeAlias = str | PathLike[str]
+TableLike: TypeAlias = "DataFrame | Name"
 _ROLES = ("id", "text", "group", "system")
 
 
@@ -56,3 +58,14 @@ class Source:
 def find_columns(first: Row, named: Mapping[str, str]) -> dict[str, str]:
     """The column for each role: the one that the user named, or else one of the role's name."""
     return {role: role for role in _ROLES if role in first} | dict(named)
+
+
+def one_or_many(names: Name | Iterable[Name] | None) -> list[str]:
+    if names is None:
+        return []
+    given = [names] if isinstance(names, str | PathLike) else names
+    return list(dict.fromkeys(fspath(n) if isinstance(n, PathLike) else str(n) for n in given))
+
+
+def named_columns(**columns: str | None) -> dict[str, str]:
+    return {role: name for role, name in columns.items() if name}

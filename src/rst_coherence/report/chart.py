@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rst_coherence.evaluation.metrics import METRICS
-from rst_coherence.evaluation.results import Study
+from rst_coherence.evaluation.metrics import METRICS, Metric
+from rst_coherence.evaluation.results import Estimate, Study
 from rst_coherence.report.answer import against_best, outcome
-from rst_coherence.report.wording import best_first, bracketed, number
+from rst_coherence.report.wording import best_first
 
 _MOST_STEPS = 6
 _VERDICTS = {
@@ -25,22 +25,20 @@ class Bar:
     """`kind` is its class in page.css."""
 
     title: str
-    figure: str
-    interval: str
-    verdict: str
+    estimate: Estimate
     kind: str
-    mean: float
-    ends: tuple[float, float]
+    verdict: str
 
 
 @dataclass(frozen=True)
 class Chart:
+    metric: Metric
     bars: Sequence[Bar]
 
     @property
     def ticks(self) -> list[float]:
         """Round numbers, from below every interval to above."""
-        ends = [end for bar in self.bars for end in bar.ends]
+        ends = [end for bar in self.bars for end in bar.estimate.interval]
         low, high = min(ends), max(ends)
         least = (high - low) / _MOST_STEPS or 1
         power = 10 ** math.floor(math.log10(least))
@@ -61,18 +59,9 @@ def standings(study: Study) -> Chart:
         for name, result in best_first(study, metric)
     ]
     results += [(reference, "reference") for reference in study.references.values()]
-    return Chart(
-        [
-            Bar(
-                title=result.title,
-                figure=number(cell.mean, metric),
-                interval=bracketed(cell.interval, metric),
-                verdict=_VERDICTS[kind] if tests or kind != "best" else "",
-                kind=kind,
-                mean=cell.mean,
-                ends=cell.interval,
-            )
-            for result, kind in results
-            if (cell := result.cell(metric.name))
-        ]
-    )
+    bars = [
+        Bar(result.title, cell, kind, _VERDICTS[kind] if tests or kind != "best" else "")
+        for result, kind in results
+        if (cell := result.cell(metric.name))
+    ]
+    return Chart(metric, bars)

@@ -1,82 +1,152 @@
-"""What `compare` found, for a terminal and as a page."""
+"""What `compare` found, for a terminal, a notebook, as JSON, and as a page."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rst_coherence.evaluation.generators import SystemTest
-from rst_coherence.report.findings import Findings, Plot, print_table, say
-from rst_coherence.report.table import Cell, Table
-from rst_coherence.report.wording import listed, p_in_words
-from rst_coherence.report.yardsticks import on_its_scale
-from rst_coherence.scoring.comparing import Compared
+from rst_coherence.evaluation.outputs import Output
+from rst_coherence.evaluation.source import Name
+from rst_coherence.report.findings import Findings, require_folder, say
+from rst_coherence.report.summary import print_rows
+from rst_coherence.report.table import Cell, Table, as_csv
+from rst_coherence.report.wording import listed, on_its_scale, p_in_words
+from rst_coherence.scoring.score import Score, SentenceFit
 from rst_coherence.storage.files import replacing, write_text
 
-
-def findings(compared: Compared, with_texts: bool) -> Findings:
-    tables = [_system_table(compared), _difference_table(compared), _fault_table(compared)]
-    names_faults = any(system.faults for system in compared.systems.values())
-    no_faults = f"Faults are not counted, because {compared.scorer} does not name them."
-    return Findings(
-        answer=[conclusion(compared)],
-        cautions=list(cautions(compared)),
-        plot=_plot(compared),
-        tables=[table for table in tables if table.rows],
-        notes=[] if names_faults else [no_faults],
-        worst=compared.worst if with_texts else {},
-    )
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-def print_compared(compared: Compared) -> None:
-    found = findings(compared, with_texts=False)
-    for table in found.tables:
-        print_table(table)
-    say(*found.answer, *(f"Caution: {caution}" for caution in found.cautions), *found.notes)
-    if compared.signature:
-        say(f"Signature: {compared.signature}")
+@dataclass(frozen=True)
+class Rated(Output):
+    """`rating` is None for a score that came from a column."""
+
+    rating: Score | None = None
+
+    @property
+    def faulty(self) -> list[SentenceFit]:
+        sentences = self.rating.sentences if self.rating else None
+        return [sentence for sentence in sentences or () if sentence.faults]
 
 
-def write_compared(folder: Path, compared: Compared) -> Path:
-    found = findings(compared, with_texts=True)
-    for table in found.tables:
-        table.write(folder / "tables")
-    if found.notes:  # an earlier scorer's faults would pass for this one's
-        for suffix in ("csv", "md", "tex"):
+@dataclass(frozen=True)
+class SystemResult:
+    """`faults` is the share of its texts with each kind, and None if the scorer names none.
+
+    `warnings` counts the texts with each, and `unscored` those that were left out.
+    """
+
+    mean: float
+    interval: tuple[float, float]
+    texts: int
+    prompts: int
+    unscored: int
+    mean_words: float | None
+    faults: dict[str, float] | None
+    warnings: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SystemComparison:
+    """`systems` come best first, and `errors` name the texts that were left out."""
+
+    scorer: str
+    signature: str | None
+    paired_by: str | None
+    systems: dict[str, SystemResult]
+    comparisons: list[SystemTest]
+    length_gives_order: bool
+    worst: dict[str, list[Rated]]
+    errors: list[str]
+    scorer_note: str | None
+
+    @property
+    def conclusion(self) -> str:
+        return _conclusion(self)
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(_cautions(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "version": 1,
+            **{name: getattr(self, name) for name in ("scorer", "signature", "paired_by")},
+            "systems": {name: asdict(system) for name, system in self.systems.items()},
+            "comparisons": [asdict(test) for test in self.comparisons],
+            **{name: getattr(self, name) for name in ("conclusion", "cautions", "errors")},
+        }
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each system."""
+        from pandas import DataFrame
+
+        return DataFrame(self._records())
+
+    def write(self, folder: Name) -> Path:
+        """What `--out` writes. Returns the page."""
+        folder, found = require_folder(folder), self._findings()
+        for suffix in ("csv", "md", "tex"):  # an earlier scorer's faults would pass for this one's
             (folder / f"tables/faults.{suffix}").unlink(missing_ok=True)
-    for name, records in {
-        "all_systems": system_records(compared),
-        "all_differences": _difference_records(compared),
-    }.items():
-        table = Table(name, "", "", list(records[0]))
-        for record in records:
-            table.add(*("" if value is None else str(value) for value in record.values()))
-        write_text(folder / f"tables/{name}.csv", table.to_csv())
-    for format in ("svg", "pdf"):
-        with replacing(folder / f"figures/systems.{format}") as temporary:
-            temporary.write_bytes(_plot(compared).draw(format))
-    write_text(folder / "report.html", found.to_html("Which system is the most coherent?"))
-    return folder / "report.html"
+        for table in found.tables:
+            table.write(folder / "tables")
+        differences = [asdict(test) for test in self.comparisons]
+        for record in differences:
+            record["low"], record["high"] = record.pop("interval")
+        for name, records in {"systems": self._records(), "differences": differences}.items():
+            lines = [records[0].keys(), *(record.values() for record in records)]
+            write_text(folder / f"tables/all_{name}.csv", as_csv(lines))
+        for format in ("svg", "pdf"):
+            with replacing(folder / f"figures/systems.{format}") as temporary:
+                temporary.write_bytes(found.draw(format))
+        page = found.to_html("Which system is the most coherent?", self.worst)
+        write_text(folder / "report.html", page)
+        return folder / "report.html"
+
+    def print(self) -> None:
+        found = self._findings()
+        for table in found.tables:
+            print_rows(table.title, table.lines())
+        say(*found.answer, *(f"Caution: {caution}" for caution in found.cautions), *found.notes)
+        if self.signature:
+            say(f"Signature: {self.signature}")
+
+    def __repr__(self) -> str:
+        return f"<SystemComparison: {self.conclusion!r}>"
+
+    def _repr_html_(self) -> str:
+        return self._findings().to_html()
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {"system": name, "mean": s.mean, "low": s.interval[0], "high": s.interval[1]}
+            | {"texts": s.texts, "unscored": s.unscored, "mean_words": s.mean_words}
+            | (s.faults or {})
+            for name, s in self.systems.items()
+        ]
+
+    def _findings(self) -> Findings:
+        faults = _fault_table(self)
+        no_faults = f"Faults are not counted, because {self.scorer} does not name them."
+        return Findings(
+            answer=[self.conclusion],
+            cautions=self.cautions,
+            tables=[
+                _system_table(self),
+                _difference_table(self),
+                *([faults] if faults.rows else []),
+            ],
+            axis="Mean score, with its 95% interval",
+            points=[(name, system.mean, system.interval) for name, system in self.systems.items()],
+            notes=[] if faults.rows else [no_faults],
+        )
 
 
-def system_records(compared: Compared) -> list[dict[str, Any]]:
-    return [
-        {"system": name, "mean": system.mean, "low": system.interval[0], "high": system.interval[1]}
-        | {"texts": system.texts, "unscored": system.unscored, "mean_words": system.mean_words}
-        | (system.faults or {})
-        for name, system in compared.systems.items()
-    ]
-
-
-def _difference_records(compared: Compared) -> list[dict[str, Any]]:
-    records = [asdict(test) for test in compared.comparisons]
-    for record in records:
-        record["low"], record["high"] = record.pop("interval")
-    return records
-
-
-def conclusion(compared: Compared) -> str:
+def _conclusion(compared: SystemComparison) -> str:
     """One sentence: where the leader stands, and what more prompts would settle."""
     leader = next(iter(compared.systems))
     its_own = [test for test in compared.comparisons if test.first == leader]
@@ -122,7 +192,7 @@ def _roughly(count: int | None) -> str:
     return f"{math.ceil(count / unit) * unit:,}"
 
 
-def cautions(compared: Compared) -> Iterator[str]:
+def _cautions(compared: SystemComparison) -> Iterator[str]:
     systems = compared.systems
     if compared.length_gives_order:
         yield "Length alone would give the same order, so the scores may reflect length."
@@ -148,17 +218,12 @@ def cautions(compared: Compared) -> Iterator[str]:
         yield compared.scorer_note
 
 
-def _lacks_prompts(test: SystemTest, compared: Compared) -> bool:
+def _lacks_prompts(test: SystemTest, compared: SystemComparison) -> bool:
     own = (compared.systems[name].prompts for name in (test.first, test.second))
     return not test.paired or test.prompts < max(own)
 
 
-def _plot(compared: Compared) -> Plot:
-    points = [(name, system.mean, system.interval) for name, system in compared.systems.items()]
-    return Plot("Mean score, with its 95% interval", points)
-
-
-def _system_table(compared: Compared) -> Table:
+def _system_table(compared: SystemComparison) -> Table:
     has_lengths = any(system.mean_words for system in compared.systems.values())
     header = ["System", "Mean", "95% interval", "Texts", *(["Mean words"] if has_lengths else [])]
     caption = f"Mean scores by {compared.signature or compared.scorer}, with Student's intervals."
@@ -170,7 +235,7 @@ def _system_table(compared: Compared) -> Table:
     return table
 
 
-def _difference_table(compared: Compared) -> Table:
+def _difference_table(compared: SystemComparison) -> Table:
     title = f"Differences, paired by {compared.paired_by}" if compared.paired_by else "Differences"
     method = "Paired t-tests" if compared.paired_by else "Welch's t-tests"
     caption = (
@@ -193,7 +258,7 @@ def _difference_table(compared: Compared) -> Table:
     return table
 
 
-def _fault_table(compared: Compared) -> Table:
+def _fault_table(compared: SystemComparison) -> Table:
     shares = [system.faults or {} for system in compared.systems.values()]
     caption = "The share of each system's texts in which the scorer finds that kind of fault."
     table = Table(

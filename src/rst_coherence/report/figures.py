@@ -1,10 +1,13 @@
 """The report's figures, saved so that the same data gives the same bytes."""
 
 import io
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
+from anyascii import anyascii
 from matplotlib.figure import Figure
 
 from rst_coherence.corpus.document import LABEL_NAMES, LABELS
@@ -25,6 +28,7 @@ _STYLE: Any = {
     "svg.hashsalt": "rst-coherence",
     "text.parse_math": False,
 }
+_LABEL_CHARACTERS = 24
 
 
 def draw_figures(
@@ -40,16 +44,46 @@ def draw_figures(
         }
         narrow = {"figure5_classes": _classes(models, True), "trees_by_class": _trees(survey, True)}
         files = {
-            name: {"svg": _save(figure, "svg", "Date"), "pdf": _save(figure, "pdf", "CreationDate")}
+            name: {format: _save(figure, format) for format in ("svg", "pdf")}
             for name, figure in figures.items()
         }
-        return files, {name: _save(figure, "svg", "Date") for name, figure in narrow.items()}
+        return files, {name: _save(figure, "svg") for name, figure in narrow.items()}
 
 
-def _save(figure: Figure, format: str, date_key: str) -> bytes:
-    stream = io.BytesIO()
-    figure.savefig(stream, format=format, metadata={date_key: None})
+def draw_means(title: str, points: Sequence[tuple[str, float, Any]], format: str) -> bytes:
+    """`points` has each name's mean and interval."""
+    names, means, intervals = zip(*points, strict=True)
+    # A browser has fonts for every script, so a missing glyph only spoils a guess at a width.
+    style = _STYLE | {"font.size": 10, "svg.fonttype": "none"}
+    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=(4.6, 0.75 + 0.3 * len(names)), layout="constrained")
+        axis, places = figure.subplots(), range(len(names))
+        axis.hlines(places, *zip(*intervals, strict=True), color="#a9cdea", linewidth=7)
+        axis.plot(means, places, "o", color="#0060a0", markersize=4)
+        _list_down(axis, [_label(name, format) for name in names])
+        axis.set_xlabel(title)
+        axis.locator_params("x", nbins=5)
+        return _save(figure, format)
+
+
+def _label(name: str, format: str) -> str:
+    text = "".join(filter(str.isprintable, anyascii(name) if format == "pdf" else name))
+    # Models' names often differ only at their ends.
+    half = _LABEL_CHARACTERS // 2
+    return text if len(text) <= _LABEL_CHARACTERS else f"{text[:half]}…{text[-half:]}"
+
+
+def _save(figure: Figure, format: str) -> bytes:
+    stream, no_date = io.BytesIO(), {"CreationDate" if format == "pdf" else "Date": None}
+    figure.savefig(stream, format=format, metadata=no_date)
     return stream.getvalue()
+
+
+def _list_down(axis: Any, names: list[str]) -> None:
+    axis.set_yticks(range(len(names)), names)
+    axis.set_ylim(len(names) - 0.4, -0.6)
+    axis.grid(axis="x", color="#e5e7eb")
+    axis.set_axisbelow(True)
 
 
 def _by_model(
@@ -60,13 +94,8 @@ def _by_model(
         figsize=(4, 0.8 * panels * height) if narrow else (9, height), layout="constrained"
     )
     axes = figure.subplots(*((panels, 1) if narrow else (1, panels)), sharey=True)
-    axes[0].set_yticks(
-        range(len(models)), [model.title[:28] if narrow else model.title for model in models]
-    )
-    axes[0].set_ylim(len(models) - 0.4, -0.6)
     for axis in axes:
-        axis.grid(axis="x", color="#e5e7eb")
-        axis.set_axisbelow(True)
+        _list_down(axis, [model.title[:28] if narrow else model.title for model in models])
     return figure, axes
 
 

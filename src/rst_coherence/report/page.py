@@ -16,8 +16,8 @@ from rst_coherence.report.chart import standings
 from rst_coherence.report.key import key
 from rst_coherence.report.layout import pieces
 from rst_coherence.report.summary import cautions, sources
-from rst_coherence.report.table import Table
-from rst_coherence.report.wording import PROTOCOLS
+from rst_coherence.report.table import Table, as_csv
+from rst_coherence.report.wording import PROTOCOLS, bracketed, number, on_its_scale
 from rst_coherence.storage.files import write_text
 from rst_coherence.trees.outline import TREE_CSS, TREE_KEY
 
@@ -42,9 +42,10 @@ def write_report(
     for table in tables.values():
         if table.rows or table.name == "failures":
             table.write(folder / "tables")
-    for table in results.long_tables(study):
-        write_text(folder / f"tables/{table.name}.csv", table.to_csv())
-    page = _render(
+    write_text(folder / "tables/all_metrics.csv", as_csv(results.all_metrics(study)))
+    write_text(folder / "tables/all_comparisons.csv", as_csv(results.all_comparisons(study)))
+    page = render(
+        "page.html",
         style=_beside("page.css") + TREE_CSS,
         script=_beside("page.js"),
         tree_key=TREE_KEY,
@@ -65,16 +66,16 @@ def write_report(
     write_text(folder / "report.html", page)
 
 
-def _render(**values: Any) -> str:
+def render(template: str, **values: Any) -> str:
+    loader = DictLoader({n: _beside(n) for n in ("page.html", "parts.html", "findings.html")})
     environment = Environment(
-        loader=DictLoader({name: _beside(name) for name in ("page.html", "parts.html")}),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    environment.globals["pieces"] = pieces
-    return environment.get_template("page.html").render(values)
+    environment.globals.update(
+        pieces=pieces, number=number, bracketed=bracketed, on_its_scale=on_its_scale
+    )
+    return environment.get_template(template).render(values)
 
 
 def _beside(name: str) -> str:

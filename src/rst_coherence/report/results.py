@@ -1,7 +1,7 @@
 """The tables of results."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from rst_coherence.corpus.document import LABEL_NAMES
 from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST, REFERENCES
@@ -231,22 +231,17 @@ def _probe_cell(probe: str, result: ProbeResult | None) -> Cell:
     return Cell("" if not result or result.change is None else f"{result.change:.2f}")
 
 
-def long_tables(study: Study) -> Iterator[Table]:
-    """Every figure unrounded, one on each row, for further analysis."""
-
-    def exact(*values: float | None) -> list[str]:
-        return ["" if value is None else repr(value) for value in values]
-
-    header = ["variant", "domain", "metric", "mean", "seed_margin", "joint_low", "joint_high"]
-    table = Table("all_metrics", "All metrics", "", header)
+def all_metrics(study: Study) -> Iterator[Sequence[object]]:
+    """A header, and then every figure unrounded, for further analysis."""
+    yield "variant", "domain", "metric", "mean", "seed_margin", "joint_low", "joint_high"
     for name, model in study.variants.items():
         for domain, cells in (model.cells or {}).items():
             for metric, cell in cells.items():
-                table.add(name, domain, metric, *exact(cell.mean, cell.seed_margin, *cell.interval))
-    yield table
-    header = ["table", "first", "second", "metric", "effect", "low", "high", "p", "p_holm"]
-    table = Table("all_comparisons", "All comparisons", "", header)
+                yield name, domain, metric, cell.mean, cell.seed_margin, *cell.interval
+
+
+def all_comparisons(study: Study) -> Iterator[Sequence[object]]:
+    yield "table", "first", "second", "metric", "effect", "low", "high", "p", "p_holm"
     for r in study.comparisons:
-        figures = exact(r.effect, *r.interval or (None, None), r.p, r.p_holm)
-        table.add(r.group, r.first, r.second, r.metric, *figures)
-    yield table
+        low, high = r.interval or (None, None)
+        yield r.group, r.first, r.second, r.metric, r.effect, low, high, r.p, r.p_holm

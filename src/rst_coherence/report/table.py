@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,11 +63,11 @@ class Table:
     def add(self, *cells: Cell | str) -> None:
         self.rows.append([Cell(cell) if isinstance(cell, str) else cell for cell in cells])
 
+    def lines(self) -> list[list[str]]:
+        return [self.header, *([cell.plain() for cell in row] for row in self.rows)]
+
     def to_csv(self) -> str:
-        stream = io.StringIO()
-        lines = [self.header, *([cell.plain() for cell in row] for row in self.rows)]
-        csv.writer(stream, lineterminator="\n").writerows(map(defused, line) for line in lines)
-        return "\ufeff" + stream.getvalue()  # Excel needs the mark to read UTF-8
+        return as_csv(self.lines())
 
     def to_markdown(self) -> str:
         lines = [list(map(_markdown, self.header))]
@@ -91,6 +92,13 @@ class Table:
             r"\end{table*}",
         ]
         return "\n".join(lines) + "\n"
+
+
+def as_csv(lines: Iterable[Iterable[object]]) -> str:
+    stream = io.StringIO()
+    cells = (["" if cell is None else defused(str(cell)) for cell in line] for line in lines)
+    csv.writer(stream, lineterminator="\n").writerows(cells)
+    return "\ufeff" + stream.getvalue()  # Excel needs the mark to read UTF-8
 
 
 def defused(text: str) -> str:

@@ -18,6 +18,11 @@ def number(value: float, metric: Metric, signed: bool = False) -> str:
     return f"{round(value, metric.digits) + 0.0:{sign}.{metric.digits}{notation}}"
 
 
+def on_its_scale(value: float) -> str:
+    """A score of any size, to three decimals where those suit it."""
+    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.2g}"
+
+
 def p_in_words(p: float) -> str:
     return f"{p:.3f}" if p >= 0.001 else "<0.001"
 

@@ -6,7 +6,7 @@ from rst_coherence.evaluation.intervals import ALPHA
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
 from rst_coherence.report.table import Table
-from rst_coherence.report.wording import best_first, listed, number
+from rst_coherence.report.wording import best_first, listed, number, on_its_scale
 
 
 def against_references(study: Study) -> Iterator[str]:
@@ -108,8 +108,3 @@ def system_table(study: Study) -> Table:
         figures = (means.rating, *means.scores.values())
         table.add(system, f"{means.texts:,}", *map(on_its_scale, figures))
     return table
-
-
-def on_its_scale(value: float) -> str:
-    """A score of any size, to three decimals where those suit it."""
-    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.2g}"

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
+from pydantic import TypeAdapter
 
 from rst_coherence.parsers.interface import Failure
-from rst_coherence.scoring.score import Fault, Rater, Score, SentenceFit
+from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.text.reading import USUAL_READING, Reading
 
 _VERSION = 1
+_SCORE = TypeAdapter(Score)
 
 
 def cache_folder() -> Path:
@@ -35,6 +36,8 @@ class CachedRater:
     def __init__(self, rater: Rater) -> None:
         self.note, self.training_note = rater.note, rater.training_note
         self.text_column, self.id_column = rater.text_column, rater.id_column
+        # A rater that names faults lists their kinds, so that finding none is not silence.
+        self.fault_kinds: tuple[str, ...] = getattr(rater, "fault_kinds", ())
         self.reused = 0  # how many scores came from the cache
         self.is_keeping = True
         self._rater, self._cache = rater, Cache(cache_folder())
@@ -66,7 +69,7 @@ class CachedRater:
             entry = self._cache.get(key)
         except OSError:
             return None
-        return None if entry is None else _score(json.loads(entry))
+        return None if entry is None else _SCORE.validate_python(json.loads(entry))
 
     def _put(self, key: str, score: Score) -> None:
         try:
@@ -74,20 +77,5 @@ class CachedRater:
                 self._cache.put(key, json.dumps(asdict(score)).encode())
         except OSError as error:  # the scores themselves are still good
             self.is_keeping = False
-            logging.getLogger(__name__).warning(
-                "Warning: scores are not being cached in %s: %s.",
-                self._cache.folder,
-                error.strerror,
-            )
-
-
-def _score(fields: dict[str, Any]) -> Score:
-    if fields["sentences"] is not None:
-        fields["sentences"] = [
-            SentenceFit(**sentence | {"faults": tuple(Fault(**f) for f in sentence["faults"])})
-            for sentence in fields["sentences"]
-        ]
-    values: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
-    }
-    return Score(**values)
+            warning = "Warning: scores are not being cached in %s: %s."
+            logging.getLogger(__name__).warning(warning, self._cache.folder, error.strerror)

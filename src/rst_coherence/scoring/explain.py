@@ -55,7 +55,7 @@ def judge_passages(
     groups = np.array_split(range(len(sentences)), min(len(sentences), _MAX_PASSAGES))
     spans = [(sentences[group[0]][0], sentences[group[-1]][1]) for group in groups]
     shortened = [text[:start] + text[end:].lstrip(" ") for start, end in spans]
-    without = np.array(plain_scores(rater, shortened, reading))
+    without = np.array(plain_scores(rater.rate(shortened, reading)))
     if np.isnan(without).all():
         return []
     # A model that rewards length loses by every cut, which would hide the passages that harm.

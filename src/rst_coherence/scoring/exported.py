@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -69,7 +69,6 @@ class ExportedRater:
         manifest, self._backend = self.manifest, backend_of(self.manifest.parser)
         self.note = CONSTRUCTED if manifest.corpus.constructed_labels else None
         self.training_note = f"It was trained on the training split of {manifest.corpus.name}."
-        self._scale = manifest.corpus.scale.low, manifest.corpus.scale.high
         self.text_column, self.id_column = manifest.text_column, manifest.id_column
         if not self._backend.reads_the_text:
             raise InputError(
@@ -108,15 +107,23 @@ class ExportedRater:
         read = [self._read(text, reading) for text in texts]
         with limit_threads():
             prepared = self._documents(read)
-            scores = iter(self.rate_documents([d for d in prepared if isinstance(d, Document)]))
+            predicted = iter(self._predict([d for d in prepared if isinstance(d, Document)]))
         results: list[Score | Failure] = []
         for text, document in zip(read, prepared, strict=True):
             if isinstance(document, Failure):
                 results.append(document)
             elif isinstance(text, _Read):
-                score = next(scores)
-                warnings = (*score.warnings, *text.warnings)
-                results.append(replace(score, warnings=warnings, signature=self.signature(reading)))
+                chances, value = next(predicted)
+                score = Score(
+                    label=int(np.argmax(chances)) + 1,
+                    probabilities=tuple(chances),
+                    constructed_labels=self.manifest.corpus.constructed_labels,
+                    score=value,
+                    scale=(self.manifest.corpus.scale.low, self.manifest.corpus.scale.high),
+                    warnings=(*cautions(document.text, len(document.sentences)), *text.warnings),
+                    signature=self.signature(reading),
+                )
+                results.append(score)
         return results
 
     def prepare(
@@ -156,7 +163,8 @@ class ExportedRater:
         )
         return [one if isinstance(one, Failure) else next(documents) for one in read]
 
-    def rate_documents(self, documents: Sequence[Document]) -> list[Score]:
+    def _predict(self, documents: Sequence[Document]) -> list[tuple[list[float], float]]:
+        """Each one's calibrated probabilities, and its score."""
         if not documents:
             return []
         train = self.manifest.variant.train.model_copy(update={"device": self._device})
@@ -174,23 +182,8 @@ class ExportedRater:
             ) from None
         means = np.mean([predicted.probabilities for predicted in found], 0, dtype=float)
         scores = np.mean([predicted.scores for predicted in found], 0, dtype=float)
-        constructed = self.manifest.corpus.constructed_labels
-        return [
-            Score(
-                int(row.argmax()) + 1,
-                tuple(row.tolist()),
-                constructed,
-                score,
-                self._scale,
-                cautions(document.text, len(document.sentences)),
-            )
-            for document, row, score in zip(
-                documents,
-                with_temperature(means, self.manifest.temperature),
-                scores.tolist(),
-                strict=True,
-            )
-        ]
+        calibrated = with_temperature(means, self.manifest.temperature)
+        return list(zip(calibrated.tolist(), scores.tolist(), strict=True))
 
     def _parse(self, texts: Sequence[str]) -> list[Tree | Failure]:
         requests = [Request(text) for text in texts]

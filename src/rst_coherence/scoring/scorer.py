@@ -1,7 +1,7 @@
 """Rating new texts from Python."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -9,8 +9,9 @@ from rst_coherence.compute.devices import Device, resolve_device
 from rst_coherence.errors import InputError
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.scorers.files import read_header
+from rst_coherence.scoring.cache import CachedRater
 from rst_coherence.scoring.score import Rater, Score
-from rst_coherence.text.reading import USUAL_READING, Markup, Paragraphs, Reading
+from rst_coherence.text.reading import Markup, Paragraphs, Reading
 
 GENERAL = "general"
 _JUDGE = "llm:"
@@ -35,6 +36,10 @@ def open_rater(
     return ExportedRater(path, trust_code, found)
 
 
+def open_cached_rater(model: str | Path, trust_code: bool, device: Device) -> CachedRater:
+    return CachedRater(open_rater(model, trust_code, device))
+
+
 def _shipped_rater(version: int) -> Callable[..., Rater]:
     if version == 1:
         from rst_coherence.scoring.general_1 import General1
@@ -45,11 +50,8 @@ def _shipped_rater(version: int) -> Callable[..., Rater]:
     return General2
 
 
-def plain_scores(
-    rater: Rater, texts: Sequence[str], reading: Reading = USUAL_READING
-) -> list[float]:
-    """NaN for a text that cannot be scored."""
-    results = rater.rate(texts, reading)
+def plain_scores(results: Iterable[Score | Failure]) -> list[float]:
+    """NaN for a text that could not be scored."""
     return [math.nan if isinstance(result, Failure) else result.score for result in results]
 
 

@@ -1,51 +1,43 @@
 """Rating a table's texts, each only once, and counting the scorer's warnings."""
 
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from os import PathLike
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from rst_coherence.compute.devices import Device
 from rst_coherence.parsers.interface import Failure
-from rst_coherence.scoring.cache import CachedRater
-from rst_coherence.scoring.score import Score
-from rst_coherence.scoring.scorer import open_rater
+from rst_coherence.scoring.score import Rater, Score
 from rst_coherence.text.reading import Reading
 
 _TEXTS_PER_BATCH = 32
 _QUOTATION = re.compile(r"""(?<!\w)(['"]).*\1(?!\w)""")
 
 
-@dataclass(frozen=True)
-class ScoringChoices:
-    reading: Reading
-    device: Device = "cpu"
-    trust_code: bool = False
-
-
-class TableScorer:
-    def __init__(self, model: str | PathLike[str], choices: ScoringChoices) -> None:
-        rater = open_rater(model, choices.trust_code, choices.device)
-        self.note, self.training_note = rater.note, rater.training_note
-        self.signature = rater.signature(choices.reading)
-        # A rater that names faults lists their kinds, so that finding none is not silence.
-        self.fault_kinds: tuple[str, ...] = getattr(rater, "fault_kinds", ())
-        self._rater, self._reading = CachedRater(rater), choices.reading
-
-    def rate(self, texts: Iterable[str]) -> list[Score | Failure]:
-        texts, console = list(texts), Console(stderr=True)
-        distinct, found = list(dict.fromkeys(texts)), dict[str, Score | Failure]()
-        starts = range(0, len(distinct), _TEXTS_PER_BATCH)
-        for start in track(
-            starts, "Scoring", console=console, transient=True, disable=not console.is_terminal
-        ):
+def rate_all(rater: Rater, texts: Sequence[str], reading: Reading) -> list[Score | Failure]:
+    """In batches, so that a cached rater keeps what is done."""
+    distinct, found = list(dict.fromkeys(texts)), dict[str, Score | Failure]()
+    with progress_bar() as bar:
+        task = bar.add_task("Scoring", total=len(distinct))
+        for start in range(0, len(distinct), _TEXTS_PER_BATCH):
             batch = distinct[start : start + _TEXTS_PER_BATCH]
-            found.update(zip(batch, self._rater.rate(batch, self._reading), strict=True))
-        return [found[text] for text in texts]
+            found.update(zip(batch, rater.rate(batch, reading), strict=True))
+            bar.advance(task, len(batch))
+    return [found[text] for text in texts]
+
+
+def progress_bar(is_wanted: bool = True) -> Progress:
+    """It shows only on a terminal, and leaves nothing behind."""
+    return Progress(
+        *("Scoring", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left"),
+        console=Console(stderr=True),
+        speed_estimate_period=600,
+        transient=True,
+        redirect_stdout=False,
+        disable=not (is_wanted and sys.stderr.isatty()),
+    )
 
 
 def count_warnings(scores: Iterable[Score]) -> dict[str, int]:
