@@ -7,8 +7,10 @@ from typer.testing import CliRunner
 
 from rst_coherence import RstCoherenceError, format_tree, read_tree
 from rst_coherence.cli.main import app
-from rst_coherence.storage.cache import Cache
+from rst_coherence.scoring.cache import CachedRater, cache_folder
+from rst_coherence.storage.cache import Cache, fingerprint
 from tests.samples import chain, write_gcdc
+from tests.scoring.fakes import FakeRater
 
 
 @pytest.fixture(autouse=True)
@@ -84,6 +86,17 @@ def test_doctor_use_and_cache(tmp_path, monkeypatch):
     assert "ok       word vectors (glove, fetched by `dvc repro`)" in run("doctor").stdout
     run("use", "demo", "--set", "vectors.download=false")
     assert run("doctor").exit_code == 0
-    Cache(tmp_path / "study/.rst-coherence/cache/seeds").put("abcd", b"run")
+    Cache(tmp_path / "study/.rst-coherence/cache/seeds").put(fingerprint(1), b"run")
     assert "1 entries" in run("cache", "--prune", "1").stdout
     assert "(1 pruned)" in run("cache", "--prune", "0", "--kind", "seeds").stdout
+
+
+def test_scores_are_shown_and_pruned_outside_a_workspace_and_other_files_are_spared():
+    CachedRater(FakeRater()).rate(["We met.", "We left."])
+    (other := cache_folder() / "20/2020.csv").parent.mkdir(exist_ok=True)
+    other.write_text("")
+    assert run("cache", "--prune", "1").stdout.split()[:3] == ["scores", "2", "entries"]
+    assert "(2 pruned)" in run("cache", "--prune", "0").stdout
+    assert list(cache_folder().glob("*/*")) == [other]
+    with pytest.raises(RstCoherenceError, match="not a workspace"):
+        run("cache", "--kind", "seeds")

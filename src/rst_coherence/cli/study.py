@@ -1,9 +1,10 @@
 """Commands that make and look after a workspace."""
 
+import re
 import sys
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -13,6 +14,8 @@ from rst_coherence.errors import InputError
 from rst_coherence.storage.cache import CACHE_FOLDER
 from rst_coherence.storage.template import workspace_root
 
+Cached = Literal["parses", "encodings", "measures", "seeds", "scores"]
+_CACHE_ENTRY = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{32}\.tmp")  # whole, or left half written
 _PRESETS = "demo, gcdc, ellipse or ratings."
 
 
@@ -93,17 +96,16 @@ def cache(
         float | None,
         typer.Option(metavar="DAYS", min=0, help="Delete what has not been used for this long."),
     ] = None,
-    kind: Annotated[
-        str | None, typer.Option(help="Only parses, encodings, measures or seeds.")
-    ] = None,
+    kind: Annotated[Cached | None, typer.Option(help="Only this kind.")] = None,
 ) -> None:
-    """Show or prune cached work."""
-    kinds = ("parses", "encodings", "measures", "seeds")
-    if kind not in (None, *kinds):
-        raise InputError(f"--kind is one of {', '.join(kinds)}.")
+    """Show or prune cached scores and work."""
+    from rst_coherence.scoring.cache import cache_folder
+
+    kinds = get_args(Cached) if workspace_root() else ["scores"]
     for name in [kind] if kind else kinds:
-        folder = require_workspace() / CACHE_FOLDER / name
-        entries = {path: path.stat() for path in folder.glob("*/*")}
+        folder = cache_folder() if name == "scores" else require_workspace() / CACHE_FOLDER / name
+        # A folder that the user chose for scores may hold other files too.
+        entries = {p: p.stat() for p in folder.glob("??/*") if _CACHE_ENTRY.fullmatch(p.name)}
         cutoff = 0 if prune is None else time.time() - 86400 * prune
         old = [path for path, status in entries.items() if status.st_mtime < cutoff]
         for path in old:
