@@ -4,7 +4,6 @@ from typing import Any
 
 from pipeline.paths import Paths
 from rst_coherence.corpus.document_table import DOCUMENTS, read_documents
-from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.probes import make_changes, run_probes
 from rst_coherence.evaluation.protocol import evaluated_indices, make_folds
 from rst_coherence.evaluation.ratings import Ratings
@@ -26,7 +25,7 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
     study, show_text = read_study(paths.results / "statistics.json"), settings.report.show_text
     columns = ["domain", "split", "label", "failure", "parsed_unrepaired"]
     parses = list(PARSES.read_rows(paths.parses, columns))
-    survey, ratings = corpus.survey_trees(read_documents(paths.trees)), Ratings.read(paths.trees)
+    survey, ratings = corpus.TreeSurvey(read_documents(paths.trees)), Ratings.read(paths.trees)
     folds, is_gcdc = make_folds(ratings, settings.evaluation), published.is_gcdc(study)
     tables = [corpus.parse_table(parses, is_gcdc), corpus.failure_table(parses), survey.table()]
     if settings.report.probes:
@@ -34,7 +33,7 @@ def report(settings: Settings, paths: Paths) -> dict[str, Any]:
         tables.append(_probed(settings, paths, evaluated_indices(folds), title))
     predictions = {
         model.title: paths.predictions(name)
-        for name, model in best_first(study, METRICS[study.lead])
+        for name, model in best_first(study).items()
         if model.variant and model.cells
     }
     figures, narrow_figures = draw_figures(study, survey)

@@ -10,12 +10,11 @@ from sklearn import metrics as sk
 
 from rst_coherence.corpus.raters import RatersScale, agreement
 from rst_coherence.evaluation.answers import Answers, majority_runs
-from rst_coherence.evaluation.confusion import by_class
 from rst_coherence.evaluation.intervals import Resampler
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.protocol import make_folds
 from rst_coherence.evaluation.ratings import Ratings
-from rst_coherence.evaluation.sample import Sample
+from rst_coherence.evaluation.sample import Sample, by_class
 
 
 def computed(sample, names):

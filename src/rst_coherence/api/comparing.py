@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -103,7 +104,7 @@ def _rate(
         if isinstance(result, Failure):
             failures.add(output.place, result.detail or result.reason)
         else:
-            rated.append(Rated(**vars(output) | {"score": result.score}, rating=result))
+            rated.append(replace(Rated(**vars(output)), score=result.score, rating=result))
     return rated, failures
 
 

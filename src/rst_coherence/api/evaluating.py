@@ -11,10 +11,10 @@ from rst_coherence.errors import InputError
 from rst_coherence.evaluation.answers import Answers, Runs, fits_scale
 from rst_coherence.evaluation.metrics import METRICS, leading_metric
 from rst_coherence.evaluation.probes import make_changes, run_probes
-from rst_coherence.evaluation.rated_table import RatedTable, TableChoices, read_rated
+from rst_coherence.evaluation.rated_table import RatedTable, read_rated
 from rst_coherence.evaluation.results import Inputs, Study
 from rst_coherence.evaluation.settings import StatisticsSettings
-from rst_coherence.evaluation.source import Name, TableLike, named_columns, one_or_many
+from rst_coherence.evaluation.source import Name, Source, TableLike, named_columns, one_or_many
 from rst_coherence.evaluation.study import summarise
 from rst_coherence.parsers.interface import Failure
 from rst_coherence.report.measured import Evaluation
@@ -49,17 +49,12 @@ def evaluate(
     models, columns = one_or_many(model), one_or_many(predictions)
     if not models and (probes or not columns):
         models = [GENERAL]
-    choices = TableChoices(
-        named_columns(id=id_column, text=text_column, group=group_column, system=system_column),
-        ratings=one_or_many(rating_column),
-        predictions=columns,
-        classes=one_or_many(classes),
-        rows_are_raters=rows_are_raters,
-        encoding=encoding,
-    )
-    if len(choices.classes) not in (0, *range(2, 11)):
+    named = named_columns(id=id_column, text=text_column, group=group_column, system=system_column)
+    ratings, classes = one_or_many(rating_column), one_or_many(classes)
+    if len(classes) not in (0, *range(2, 11)):
         raise InputError("Give from 2 to 10 classes, from worst to best.")
-    rated = read_rated(table, choices)
+    source = Source.of(table, encoding)
+    rated = read_rated(source, named, ratings, columns, classes, rows_are_raters)
     _require_measurable(rated, models, columns, probes)
     open_model = partial(open_cached_rater, trust_code=trust_code, device=device)
     return _measure(rated, models, columns, probe_texts if probes else 0, open_model, reading)

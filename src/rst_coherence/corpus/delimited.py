@@ -9,6 +9,9 @@ from rst_coherence.corpus.file_lines import FileLines, Line
 from rst_coherence.errors import InputError
 
 Record = tuple[int, list[str] | InputError]
+_OPEN_QUOTE = (
+    'a quotation mark is not closed, or the file is cut short. Inside a quoted cell, write " as "".'
+)
 
 
 def delimited_records(lines: FileLines, delimiter: str) -> Iterator[Record]:
@@ -51,7 +54,7 @@ def _quoted_records(lines: FileLines, delimiter: str) -> Iterator[Record]:
             width = max(widths, key=lambda w: (w > 1, widths[w]), default=0)
             whole = (n for n, ln in enumerate(taken) if n and _width(ln, delimiter) == width)
             again.extendleft(reversed(taken[next(whole, len(taken)) :]))
-            yield number, _open_quote(lines, number)
+            yield number, InputError(f"{lines.path}, row {number}: {_OPEN_QUOTE}")
         else:
             widths[len(cells)] += 1
             yield number, next((line.fault for line in taken if line.fault), cells)
@@ -59,10 +62,3 @@ def _quoted_records(lines: FileLines, delimiter: str) -> Iterator[Record]:
 
 def _width(line: Line, delimiter: str) -> int:
     return len(next(csv.reader([line.text], delimiter=delimiter)))
-
-
-def _open_quote(lines: FileLines, number: int) -> InputError:
-    return InputError(
-        f"{lines.path}, row {number}: a quotation mark is not closed, or the file is cut short. "
-        'Inside a quoted cell, write " as "".'
-    )

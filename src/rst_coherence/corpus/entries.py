@@ -11,7 +11,7 @@ _LABEL_WORDS = {
     **dict.fromkeys(("medium", "mid", "neutral"), 2),
     **dict.fromkeys(("high", "coherent"), 3),
 }
-_SPLIT_WORDS = {
+SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -70,11 +70,3 @@ def parse_number(cell: str) -> float | None:
 def parse_label(cell: str) -> int | None:
     number = parse_number(cell)
     return int(number) if number and number in (1, 2, 3) else _LABEL_WORDS.get(fold(cell))
-
-
-def parse_split(cell: str) -> str | None:
-    return _SPLIT_WORDS.get(fold(cell))
-
-
-def unknown_label(cell: str) -> str:
-    return f"the label {cell.strip()[:30]!r} is not 1, 2, 3, low, medium or high."

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from statistics import fmean
 
-from rst_coherence.corpus.entries import Entry, Problems, parse_label, parse_number, unknown_label
+from rst_coherence.corpus.entries import Entry, Problems, parse_label, parse_number
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import TABLE_SUFFIXES, MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.settings import CorpusSettings
@@ -52,7 +52,8 @@ def read_gcdc(
         for row in rows:
             label = parse_label(row[column])
             if label is None:
-                problems.add(row.place, unknown_label(row[column]))
+                cell = row[column].strip()[:30]
+                problems.add(row.place, f"the label {cell!r} is not 1, 2, 3, low, medium or high.")
             entry = Entry(row.place, row["text"], row["text_id"].strip(), domain, split)
             entry.label, entry.ratings = label or 0, _ratings(row, column[-1])
             entry.score = fmean(entry.ratings) if entry.ratings else None

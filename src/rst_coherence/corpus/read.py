@@ -43,7 +43,7 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
     files: list[Path] = []
     scale = Scale()
     if columns and (settings.path == DEMO_PATH or path.is_dir()):
-        raise InputError(f"A row names the column {columns[0]}, but the corpus is not one table.")
+        raise InputError(f"A variant names the column {columns[0]}, but the corpus is no table.")
     if settings.path == DEMO_PATH:
         from rst_coherence.corpus.demo import make_demo
 
@@ -69,18 +69,16 @@ def read_corpus(settings: CorpusSettings, columns: Sequence[str] = ()) -> Corpus
         _keep_prose(entries, settings, warnings)
     entries = _checked_rows(entries, settings, problems, warnings)
     problems.raise_any()
-    about = CorpusAbout.model_validate(
-        {
-            "kind": kind,
-            "name": " + ".join([name, *settings.others]),
-            "label_column": label_column,
-            "constructed_labels": kind == "demo",
-            "paragraphs": settings.paragraphs,
-            "markup": markup,
-            "files": {file.name: file_sha256(file) for file in files},
-            "scale": scale,
-            "agreement": agreement([entry.ratings for entry in entries]),
-        }
+    about = CorpusAbout(
+        kind=kind,
+        name=" + ".join([name, *settings.others]),
+        label_column=label_column,
+        constructed_labels=kind == "demo",
+        paragraphs=settings.paragraphs,
+        markup=markup,
+        files={file.name: file_sha256(file) for file in files},
+        scale=scale,
+        agreement=agreement([entry.ratings for entry in entries]),
     )
     corpus = Corpus(entries, about, warnings.summary() + _doubts(entries, settings, scale))
     for domain in settings.others:

@@ -44,7 +44,6 @@ class Row:
     place: str
     cells: dict[str, str | InputError]  # a fault is raised only if its column is used
     has_semicolons: bool = False  # between its cells, as where commas mark decimals
-    number: int = 0
     typed: dict[str, Any] = field(default_factory=dict)  # by title, and not made into text
 
     def __getitem__(self, column: str) -> str:
@@ -65,10 +64,7 @@ def fold(name: str) -> str:
 
 
 def read_rows(
-    path: Path,
-    encoding: str = "utf-8",
-    required: Sequence[str] = ("text",),
-    encoding_setting: str = "corpus.encoding",
+    path: Path, encoding: str, required: Sequence[str], encoding_setting: str = "corpus.encoding"
 ) -> list[Row]:
     """The non-empty rows under the first line that names the `required` columns."""
     return _all(stream_rows(path, encoding, required, encoding_setting))
@@ -130,7 +126,7 @@ def _delimited_rows(lines: FileLines, required: Sequence[str]) -> Iterator[Row |
         return _matches(header, required), len(header)
 
     delimiter = max(",;\t|", key=fit)
-    for row in _rows(lines.path, "row", delimited_records(lines, delimiter), required):
+    for row in _rows(lines.path, delimited_records(lines, delimiter), required):
         yield replace(row, has_semicolons=delimiter == ";") if isinstance(row, Row) else row
 
 
@@ -149,7 +145,7 @@ def _sheet_rows(path: Path, required: Sequence[str]) -> Iterator[Row | InputErro
                     f"{path}: sheets {', '.join(whole)} each hold texts; put them on one."
                 )
             sheet = book[max(fits, key=fits.__getitem__)]
-            yield from _rows(path, "row", _sheet_cells(sheet), required)
+            yield from _rows(path, _sheet_cells(sheet), required)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
         raise InputError(f"{path} is not a readable xlsx workbook; save it again.") from None
 
@@ -208,7 +204,7 @@ def _header(grid: Grid, required: Sequence[str]) -> tuple[int, list[str]]:
     return max(enumerate(lines), key=lambda line: scores[line[0]], default=(0, []))
 
 
-def _rows(path: Path, unit: str, grid: Grid, required: Sequence[str]) -> Iterator[Row | InputError]:
+def _rows(path: Path, grid: Grid, required: Sequence[str]) -> Iterator[Row | InputError]:
     rest = iter(grid)
     top = list(islice(rest, _TITLE_ROWS))
     position, titles = _header(top, required)
@@ -216,7 +212,7 @@ def _rows(path: Path, unit: str, grid: Grid, required: Sequence[str]) -> Iterato
     for _, cells in top[: position + 1]:
         if isinstance(cells, InputError) and not (is_found and required):  # it may be the header
             raise cells
-    header = _Header(path, unit, titles, required)
+    header = _Header(path, "row", titles, required)
     for number, cells in chain(top[position + 1 :], rest):
         if row := cells if isinstance(cells, InputError) else header.row(number, cells):
             yield row
@@ -256,7 +252,7 @@ class _Header:
             for name, title, value in zip(self._names, self._titles, values, strict=True)
         }
         typed = dict(zip(self._distinct_titles, values, strict=True))
-        return Row(place, cells | self._repeated, number=number, typed=typed)
+        return Row(place, cells | self._repeated, typed=typed)
 
 
 def _choices(missing: str, header: list[str]) -> str:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from rst_coherence.corpus.entries import Entry, Problems, parse_split
+from rst_coherence.corpus.entries import SPLIT_WORDS, Entry, Problems
 from rst_coherence.corpus.paragraphs import is_blank
 from rst_coherence.corpus.rows import MissingColumnError, Row, fold, read_rows
 from rst_coherence.corpus.scale import Scale, assign_classes, bad_rating, parse_rating
@@ -61,11 +61,9 @@ def read_entries(
     others = {name: read_numbers(rows, name, problems) for name in extra}
     entries = []
     for at, row in enumerate(rows):
-        split = parse_split(row[columns["split"]]) if "split" in columns else ""
-        if split is None:
-            problems.add(
-                row.place, f"the split {row[columns['split']]!r} is not train, dev or test."
-            )
+        split = row[columns["split"]] if "split" in columns else None
+        if split is not None and fold(split) not in SPLIT_WORDS:
+            problems.add(row.place, f"the split {split!r} is not train, dev or test.")
         domain = name_in(row, "domain") or "all"
         domain = renamed.get(fold(domain), domain)
         if domain.casefold() == "average":
@@ -74,7 +72,7 @@ def read_entries(
             place=row.place,
             id=row[columns["id"]].strip() if "id" in columns else str(at + 1),
             domain=domain,
-            split=split or "",
+            split=SPLIT_WORDS.get(fold(split or ""), ""),
             text=row[columns["text"]] if "text" in columns else "",
             group=name_in(row, "group"),
             system=name_in(row, "system"),

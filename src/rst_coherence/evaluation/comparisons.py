@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from rst_coherence.evaluation.answers import Runs
 from rst_coherence.evaluation.intervals import ALPHA, AVERAGE, Values
@@ -13,6 +13,17 @@ from rst_coherence.evaluation.significance import difference, holm
 from rst_coherence.models.family import Question, family_of
 
 BEST, ALL_PAIRS, REFERENCES = "best", "pairs", "references"
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A variant or a reference, with its figures."""
+
+    runs: Runs
+    values: Values
+
+
+Contenders = Mapping[str, Contender]
 
 
 @dataclass(frozen=True)
@@ -32,70 +43,53 @@ def asked_pairs(runs: Mapping[str, Runs], lead: str) -> Iterator[Pair]:
                     yield Pair(question, name, other, question.metric or lead)
 
 
-def ranking(values: Mapping[str, Values], metric: str) -> list[str]:
-    """The variants that have this metric, best first."""
-    means = {name: v[AVERAGE][metric].mean for name, v in values.items() if metric in v[AVERAGE]}
-    return sorted(means, key=lambda name: -METRICS[metric].lead(means[name]))
+def ranking(variants: Contenders, metric: str) -> list[str]:
+    """Those that have this metric, best first."""
+    found = {name: own.values[AVERAGE].get(metric) for name, own in variants.items()}
+    leads = {name: own.metric.lead(own.mean) for name, own in found.items() if own}
+    return sorted(leads, key=lambda name: -leads[name])
 
 
-def ranked_pairs(values: Mapping[str, Values], every_pair: bool) -> Iterator[Pair]:
+def ranked_pairs(variants: Contenders, every_pair: bool) -> Iterator[Pair]:
     """For each metric, the best variant against each other, or else every pair."""
+    question = Question(ALL_PAIRS if every_pair else BEST, "Is the higher model better?")
     for metric in METRICS:
-        names = ranking(values, metric)
-        question = Question(ALL_PAIRS if every_pair else BEST, "Is the higher model better?")
+        names = ranking(variants, metric)
         for first, second in combinations(names, 2):
             if every_pair or first == names[0]:
                 yield Pair(question, first, second, metric)
 
 
-def against_references(
-    runs: Mapping[str, Runs],
-    values: Mapping[str, Values],
-    references: Mapping[str, Runs],
-    reference_values: Mapping[str, Values],
-    metric: str,
-) -> list[Comparison]:
-    """Every variant against each reference."""
-    # A variant may be called "length" too, so here a reference's name has a prefix.
-    prefix, question = "\0", Question(REFERENCES, "Is the model better than a reference?")
-    runs = {**runs, **{prefix + name: own for name, own in references.items()}}
-    every_value = {**values, **{prefix + name: own for name, own in reference_values.items()}}
-    pairs = (
-        Pair(question, name, prefix + reference, metric)
-        for name in ranking(values, metric)
-        for reference in references
-    )
-    results = compare(pairs, runs, every_value)
-    for result in results:
-        result.second = result.second.removeprefix(prefix)
-    return results
+def reference_pairs(variants: Contenders, references: Contenders, metric: str) -> list[Pair]:
+    question = Question(REFERENCES, "Is the model better than a reference?")
+    return [Pair(question, *two, metric) for two in product(ranking(variants, metric), references)]
 
 
-def compare(
-    pairs: Iterable[Pair], runs: Mapping[str, Runs], values: Mapping[str, Values]
-) -> list[Comparison]:
+def compare(pairs: Iterable[Pair], firsts: Contenders, seconds: Contenders) -> list[Comparison]:
+    """Holm's correction is within each table, and for rankings within each metric."""
     tables = defaultdict(list)
     for pair in pairs:
-        if all(pair.metric in values[name][AVERAGE] for name in (pair.first, pair.second)):
-            table = pair.question.table
-            tables[table, pair.metric if table in (BEST, ALL_PAIRS) else None].append(pair)
+        if result := _tested(pair, firsts[pair.first], seconds[pair.second]):
+            is_ranking = result.group in (BEST, ALL_PAIRS)
+            tables[result.group, result.metric if is_ranking else None].append(result)
     results = []
-    for chosen in tables.values():
-        found = [_tested(p, runs, values) for p in sorted(chosen, key=lambda p: p.question.text)]
+    for found in tables.values():
         tested = [(result, result.p) for result in found if result.p is not None]
         for (result, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
             result.p_holm, result.significant = corrected, corrected < ALPHA
-        for result in found:
-            first, second = runs[result.first], runs[result.second]
-            result.verdict = _verdict(result, first.title, second.title) + _caveat(first, second)
-        results += found
+        results += sorted(found, key=lambda result: result.question)
+    for result in results:
+        first, second = firsts[result.first].runs, seconds[result.second].runs
+        result.verdict = _verdict(result, first.title, second.title) + _caveat(first, second)
     return results
 
 
-def _tested(pair: Pair, runs: Mapping[str, Runs], values: Mapping[str, Values]) -> Comparison:
-    first, second = (values[name][AVERAGE][pair.metric] for name in (pair.first, pair.second))
-    can_test = runs[pair.first].is_settled and runs[pair.second].is_settled
-    found = difference(first, second)
+def _tested(pair: Pair, first: Contender, second: Contender) -> Comparison | None:
+    """None if either lacks the metric."""
+    ours, theirs = (own.values[AVERAGE].get(pair.metric) for own in (first, second))
+    if not (ours and theirs):
+        return None
+    found, can_test = difference(ours, theirs), first.runs.is_settled and second.runs.is_settled
     return Comparison(
         group=pair.question.table,
         question=pair.question.text,
@@ -105,9 +99,6 @@ def _tested(pair: Pair, runs: Mapping[str, Runs], values: Mapping[str, Values]) 
         effect=found.effect,
         interval=found.interval if can_test else None,
         p=found.p if can_test else None,
-        p_holm=None,
-        significant=False,
-        verdict="",
         is_about_trees=pair.question.is_about_trees,
     )
 

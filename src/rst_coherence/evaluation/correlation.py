@@ -32,26 +32,11 @@ def correlations(scores: Array, ratings: Array, segments: Array, weights: Array)
 
 
 def between(scores: Array, ratings: Array) -> Array:
-    """The three correlations along the last axis of two small tables. NaN marks a missing item."""
-    signs = [_signs(values) for values in (scores, ratings)]
-    ranks, pairs = [s.sum(2) for s in signs], [s.reshape(len(s), -1) for s in signs]
-    scaled = [values / np.nanmax(np.abs(values), 1, keepdims=True) for values in (scores, ratings)]
-    centred = [np.nan_to_num(v - np.nanmean(v, 1, keepdims=True)) for v in scaled]
-    with np.errstate(invalid="ignore"):
-        found = np.array(
-            [
-                (a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1))
-                for a, b in (ranks, pairs, centred)
-            ]
-        )
-    return np.where(np.isnan(found[0]), np.nan, found)
-
-
-def _signs(means: Array) -> Array:
-    """Which of each two is higher. Means that differ only by rounding are tied."""
-    first, second = means[:, :, None], means[:, None]
-    is_tied = np.isclose(first, second, rtol=1e-12, atol=0)
-    return np.where(is_tied, 0, np.nan_to_num(np.sign(first - second)))
+    """PARTS x resamples, of means that are resamples x systems. NaN marks an absent system."""
+    # Means that differ only by rounding are tied.
+    x, y = (np.ldexp(m.round(12), e).ravel() for m, e in map(np.frexp, (scores, ratings)))
+    resample_of = np.repeat(np.arange(len(scores)), scores.shape[1])
+    return correlations(np.nan_to_num(x), np.nan_to_num(y), resample_of, ~np.isnan(y)[None])[:, 0]
 
 
 @_compiled

@@ -1,5 +1,6 @@
 """The results in the shapes that `dvc metrics` and `dvc plots` read."""
 
+from collections import defaultdict
 from typing import Any
 
 from rst_coherence.corpus.document import LABEL_NAMES
@@ -20,13 +21,11 @@ def metrics(study: Study) -> dict[str, Any]:
 
 def details(study: Study) -> dict[str, Any]:
     """By variant and domain: each 95% interval's half-width over seeds, and each class's scores."""
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = defaultdict(dict)
     for name, result in study.variants.items():
         for domain, cells in (result.cells or {}).items():
             margins = {metric: cell.seed_margin for metric, cell in _tracked(study, cells).items()}
-            found.setdefault(name, {})[domain] = (
-                {"seed_margin": margins} if result.seeds > 1 else {}
-            )
+            found[name][domain] = {"seed_margin": margins} if result.seeds > 1 else {}
         for domain, classes in result.classes_by_domain.items():
             for measure, values in classes:
                 found[name][domain][measure] = dict(zip(LABEL_NAMES, values, strict=True))

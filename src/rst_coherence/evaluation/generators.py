@@ -95,24 +95,21 @@ def compare_pairs(systems: Mapping[str, ByPrompt]) -> list[SystemTest]:
     pairs, reach = list(combinations(systems, 2)), _reach(systems)
     found = [_difference(systems[first], systems[second]) for first, second in pairs]
     corrected = holm([estimate.p for estimate in found])
-    tests = []
-    for (first, second), estimate, p_holm in zip(pairs, found, corrected, strict=True):
-        is_significant = p_holm < ALPHA
-        tests.append(
-            SystemTest(
-                first=first,
-                second=second,
-                effect=estimate.value,
-                interval=estimate.interval(reach),
-                p=estimate.p,
-                p_holm=p_holm,
-                significant=is_significant,
-                paired=len(_shared(systems[first], systems[second])) > 1,
-                prompts=estimate.units,
-                more_prompts=None if is_significant else _more(estimate, ALPHA / len(pairs)),
-            )
+    return [
+        SystemTest(
+            first=first,
+            second=second,
+            effect=estimate.value,
+            interval=estimate.interval(reach),
+            p=estimate.p,
+            p_holm=p_holm,
+            significant=p_holm < ALPHA,
+            paired=len(_shared(systems[first], systems[second])) > 1,
+            prompts=estimate.units,
+            more_prompts=None if p_holm < ALPHA else _more(estimate, ALPHA / len(pairs)),
         )
-    return tests
+        for (first, second), estimate, p_holm in zip(pairs, found, corrected, strict=True)
+    ]
 
 
 def _difference(first: ByPrompt, second: ByPrompt) -> _Estimate:

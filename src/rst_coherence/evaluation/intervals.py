@@ -121,8 +121,7 @@ class Resampler:
     ) -> dict[Metric, tuple[Array, Array]]:
         """Each metric's value for each seed, and how each resample shifts their mean."""
         ratings, answers = self._ratings[inside], answers[:, inside]
-        whole = Sample(ratings, answers, np.ones((1, len(ratings))))
-        weights = self._weights[:, inside]
+        whole, weights = Sample.whole(ratings, answers), self._weights[:, inside]
         resampled = {n: Sample(ratings, answers[:n], weights) for n in (_CLASS_SEEDS, _SCORE_SEEDS)}
         parts = {}
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):

@@ -6,7 +6,6 @@ A computation gives resamples x seeds, with NaN where it is undefined.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
@@ -88,38 +87,40 @@ def _rating_kappa(sample: Sample) -> Array:
 
 def _pair_accuracy(sample: Sample) -> Array:
     """Of the pairs that people ranked (inside a group, where there are groups). A tie is half."""
-    parts = sample.pooled if sample.ratings.groups is None else sample.by_group
-    return np.asarray(
-        0.5 + parts[PARTS.index("net_pairs")] / parts[PARTS.index("ranked_pairs")] / 2
-    )
+    parts = sample.pooled if sample.ratings.groups is None else sample.by_group[0]
+    net, ranked = parts[PARTS.index("net_pairs")], parts[PARTS.index("ranked_pairs")]
+    return np.asarray(0.5 + net / ranked / 2)
 
 
 def _is_on_scale(ratings: Ratings, answers: Answers) -> bool:
     return answers.is_on_scale
 
 
-def _has_systems(ratings: Ratings, answers: Answers) -> bool:
-    return ratings.systems is not None and 1 < len(np.unique(ratings.systems)) <= _MAX_SYSTEMS
+def _has_level(ratings: Ratings, level: str) -> bool:
+    segments = ratings.groups if level.startswith("by_group") else ratings.systems
+    if segments is None:
+        return level == "pooled"
+    return level != "between_systems" or 1 < len(np.unique(segments)) <= _MAX_SYSTEMS
 
 
-_LEVELS: dict[str, Callable[[Ratings, Answers], bool]] = {
-    "pooled": lambda ratings, answers: True,
-    "by_group": lambda ratings, answers: ratings.groups is not None,
-    "within_system": lambda ratings, answers: ratings.systems is not None,
-    "by_group_skipping_constant": lambda ratings, answers: ratings.groups is not None,
-    "within_system_skipping_constant": lambda ratings, answers: ratings.systems is not None,
-    "between_systems": _has_systems,
+_LEVELS: dict[str, Callable[[Sample], Array]] = {
+    "pooled": lambda sample: sample.pooled,
+    "by_group": lambda sample: sample.by_group[0],
+    "within_system": lambda sample: sample.within_system[0],
+    "by_group_skipping_constant": lambda sample: sample.by_group[1],
+    "within_system_skipping_constant": lambda sample: sample.within_system[1],
+    "between_systems": lambda sample: sample.between_systems,
 }
 
 
 def _correlation(kind: str, level: str) -> Metric:
-    name, parts = kind if level == "pooled" else f"{kind}_{level}", attrgetter(level)
+    name = kind if level == "pooled" else f"{kind}_{level}"
     skips_constant = level.endswith("skipping_constant")
     return Metric(
         name,
         name.replace("_skipping", ", skipping").replace("_", " ").capitalize(),
-        lambda sample: parts(sample)[PARTS.index(kind)],
-        needs=_LEVELS[level],
+        lambda sample: _LEVELS[level](sample)[PARTS.index(kind)],
+        needs=lambda ratings, answers: _has_level(ratings, level),
         for_dvc=kind == "spearman" and not skips_constant,
         within_groups=level.startswith("by_group"),
         skips_constant=skips_constant,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import Literal
 
 from rst_coherence.corpus.entries import Entry, Problems
@@ -16,21 +17,10 @@ from rst_coherence.corpus.table_corpus import merge_raters, read_entries
 from rst_coherence.errors import InputError
 from rst_coherence.evaluation.ratings import Ratings
 from rst_coherence.evaluation.source import Source, find_columns
+from rst_coherence.storage.files import file_sha256
 
 _RATING_NAMES = ("score", "rating", "label", "coherence")
 _SIDES = {"better": 3, "worse": 1}  # and their ratings
-
-
-@dataclass(frozen=True)
-class TableChoices:
-    """`columns` maps id, text, group and system to the names that the user gave."""
-
-    columns: dict[str, str]
-    ratings: Sequence[str] = ()
-    predictions: Sequence[str] = ()
-    classes: Sequence[str] = ()
-    rows_are_raters: bool = False
-    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True)
@@ -53,27 +43,32 @@ class RatedTable:
         return Ratings.of(columns).on_scale_of(self.about)
 
 
-def read_rated(frame_or_path: object, choices: TableChoices) -> RatedTable:
-    source = Source.of(frame_or_path, choices.encoding)
-    rows, problems = _rows(source, choices), Problems()
-    columns = find_columns(rows[0], choices.columns)
-    candidates = [
-        name for name in _RATING_NAMES if name in rows[0] and name not in choices.predictions
-    ]
+def read_rated(
+    source: Source,
+    named: dict[str, str],
+    ratings: Sequence[str] = (),
+    predictions: Sequence[str] = (),
+    classes: Sequence[str] = (),
+    rows_are_raters: bool = False,
+) -> RatedTable:
+    """`named` maps id, text, group and system to the columns that the user gave."""
+    rows, problems = _rows(source, [*named.values(), *ratings], predictions), Problems()
+    columns = find_columns(rows[0], named)
+    candidates = [name for name in _RATING_NAMES if name in rows[0] and name not in predictions]
     kind: Literal["ratings", "pairs", "unrated"]
-    if not choices.ratings and all(side in rows[0] for side in _SIDES):
-        kind, names, entries = "pairs", list(_SIDES), _pairs(rows, choices.predictions, problems)
-    elif names := list(choices.ratings) or candidates:
-        if len(names) > 1 and not choices.ratings:
+    if not ratings and all(side in rows[0] for side in _SIDES):
+        kind, names, entries = "pairs", list(_SIDES), _pairs(rows, predictions, problems)
+    elif names := list(ratings) or candidates:
+        if len(names) > 1 and not ratings:
             raise InputError(
                 f"{source.name} has {' and '.join(names)}; choose with --rating-column."
             )
-        if not all(name in rows[0] for name in choices.predictions):
-            source.rows(choices.predictions)  # its error lists the columns
-        table = TableSettings(raters=names, classes=list(choices.classes) or None)
+        if not all(name in rows[0] for name in predictions):
+            source.rows(predictions)  # its error lists the columns
+        table = TableSettings(raters=names, classes=list(classes) or None)
         kind = "ratings"
-        entries = read_entries(rows, columns, table, problems, choices.predictions, "--class")
-        if choices.rows_are_raters:
+        entries = read_entries(rows, columns, table, problems, predictions, "--class")
+        if rows_are_raters:
             if not {"id", "text"} & set(columns):
                 raise InputError("--rows-are-raters needs a column of texts or of ids.")
             entries = merge_raters(entries, "id" in columns, problems)
@@ -81,11 +76,12 @@ def read_rated(frame_or_path: object, choices: TableChoices) -> RatedTable:
         kind, text = "unrated", columns.get("text", "text")
         entries = [Entry(row.place, row[text]) for row in rows]
     problems.raise_any()
+    path = source.content if isinstance(source.content, Path) else None
     about = CorpusAbout(
         kind="table",
-        name=source.title,
+        name=path.name if path else source.name,  # no folders, since a report is passed around
         label_column=", ".join(names),
-        files=source.hashes,
+        files={path.name: file_sha256(path)} if path else {},
         agreement=agreement([entry.ratings for entry in entries]),
     )
     if kind == "ratings":
@@ -93,9 +89,8 @@ def read_rated(frame_or_path: object, choices: TableChoices) -> RatedTable:
     return RatedTable(kind, entries, about)
 
 
-def _rows(source: Source, choices: TableChoices) -> list[Row]:
-    named = [*choices.columns.values(), *choices.ratings]
-    guesses = [[]] if named else [[name] for name in (*choices.predictions[:1], "text", "better")]
+def _rows(source: Source, named: list[str], predictions: Sequence[str]) -> list[Row]:
+    guesses = [[]] if named else [[name] for name in (*predictions[:1], "text", "better")]
     faults = []
     for guess in guesses:
         try:

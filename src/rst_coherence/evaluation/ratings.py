@@ -1,7 +1,7 @@
 """A corpus's ratings as arrays, with one item for each document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -75,11 +75,8 @@ class Ratings:
         return replace(self, known_scale=scale)
 
     def __getitem__(self, indices: Array) -> "Ratings":
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        taken: dict[str, Any] = {
-            name: value[indices] for name, value in values.items() if isinstance(value, np.ndarray)
-        }
-        return replace(self, **taken)
+        arrays: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{name: values[indices] for name, values in arrays.items()})
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -70,9 +70,9 @@ class Comparison(BaseModel):
     effect: float
     interval: tuple[float, float] | None
     p: float | None
-    p_holm: float | None
-    significant: bool
-    verdict: str
+    p_holm: float | None = None
+    significant: bool = False
+    verdict: str = ""
     is_about_trees: bool = False
 
 

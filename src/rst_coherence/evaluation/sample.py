@@ -7,11 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from rst_coherence.evaluation.answers import Answers
-from rst_coherence.evaluation.confusion import by_class, confusions
 from rst_coherence.evaluation.correlation import PARTS, between, correlations
 from rst_coherence.evaluation.ratings import Array, Ratings
-
-_RESAMPLES_PER_BLOCK = 50
 
 
 @dataclass(frozen=True)
@@ -22,13 +19,25 @@ class Sample:
     answers: Answers
     weights: Array
 
+    @classmethod
+    def whole(cls, ratings: Ratings, answers: Answers) -> "Sample":
+        return cls(ratings, answers, np.ones((1, len(ratings))))
+
     @property
     def scores(self) -> Array:
         return np.asarray(self.answers.scores)
 
     @cached_property
     def counts(self) -> Array:
-        return confusions(self.ratings.labels, np.asarray(self.answers.classes), self.weights)
+        """Of true against predicted classes: 3 x 3 x resamples x seeds."""
+        predictions, kind = np.asarray(self.answers.classes), self.weights.dtype
+        counts = np.empty((3, 3, len(self.weights), len(predictions)), kind)
+        for true in range(3):
+            of_class = self.ratings.labels == true + 1
+            given, taken = predictions[:, of_class].T, self.weights[:, of_class]
+            for predicted in range(3):
+                counts[true, predicted] = taken @ (given == predicted + 1).astype(kind)
+        return counts
 
     @cached_property
     def classes(self) -> dict[str, Array]:
@@ -48,25 +57,9 @@ class Sample:
         everything = np.zeros(len(self.ratings), int)
         return self._each_seed(lambda x: self._within(x, everything, self.weights)[..., 0])
 
-    @property
-    def by_group(self) -> Array:
-        return self._by_group[0]
-
-    @property
-    def by_group_skipping_constant(self) -> Array:
-        return self._by_group[1]
-
-    @property
-    def within_system(self) -> Array:
-        return self._within_system[0]
-
-    @property
-    def within_system_skipping_constant(self) -> Array:
-        return self._within_system[1]
-
     @cached_property
-    def _by_group(self) -> Array:
-        """Means over the groups that have a value. A group is resampled whole."""
+    def by_group(self) -> Array:
+        """Means over the groups, by both conventions. A group is resampled whole."""
         _, first, groups = np.unique(
             np.asarray(self.ratings.groups), return_index=True, return_inverse=True
         )
@@ -81,7 +74,7 @@ class Sample:
         return self._each_seed(means)
 
     @cached_property
-    def _within_system(self) -> Array:
+    def within_system(self) -> Array:
         return self._means_within(self._systems)
 
     def _means_within(self, segments: Array) -> Array:
@@ -95,22 +88,13 @@ class Sample:
     def between_systems(self) -> Array:
         members = [self._systems == system for system in range(self._systems.max() + 1)]
 
-        def system_mean(values: Array, is_member: Array) -> Array:
-            weights = self.weights[:, is_member].astype(float)
-            return np.asarray(weights / weights.sum(1, keepdims=True) @ values[is_member])
-
         def system_means(values: Array) -> Array:
-            return np.stack([system_mean(values, is_member) for is_member in members], 1)
+            weights = (self.weights[:, is_member].astype(float) for is_member in members)
+            shares = (its_own / its_own.sum(1, keepdims=True) for its_own in weights)
+            return np.stack([s @ values[m] for s, m in zip(shares, members, strict=True)], 1)
 
         ratings = system_means(self.ratings.scores)
-        starts = range(0, len(self.weights), _RESAMPLES_PER_BLOCK)
-
-        def correlate(scores: Array) -> Array:
-            means = system_means(scores)
-            blocks = (slice(start, start + _RESAMPLES_PER_BLOCK) for start in starts)
-            return np.hstack([between(means[block], ratings[block]) for block in blocks])
-
-        return self._each_seed(correlate)
+        return self._each_seed(lambda scores: between(system_means(scores), ratings))
 
     @cached_property
     def _systems(self) -> Array:
@@ -121,6 +105,14 @@ class Sample:
 
     def _each_seed(self, compute: Callable[[Array], Array]) -> Array:
         return np.stack([compute(scores) for scores in self.scores], -1)
+
+
+def by_class(counts: Array) -> dict[str, Array]:
+    """Precision, recall and F1 in percent. A class with no documents or predictions scores 0."""
+    right = 100 * np.stack([counts[index, index] for index in range(3)])
+    support, predicted = counts.sum(1), counts.sum(0)
+    wholes = {"precision": predicted, "recall": support, "f1": (support + predicted) / 2}
+    return {name: right / np.maximum(whole, 1e-9) for name, whole in wholes.items()}
 
 
 def _both_conventions(parts: Array) -> Array:

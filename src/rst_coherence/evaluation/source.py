@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from rst_coherence.corpus.rows import MissingColumnError, Row, frame_rows, read_rows
 from rst_coherence.errors import InputError
-from rst_coherence.storage.files import file_sha256
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,15 +32,6 @@ class Source:
         if not isinstance(table, DataFrame):
             raise InputError(f"Give a pandas data frame or a path, not a {type(table).__name__}.")
         return cls(frame_name, table, encoding)
-
-    @property
-    def title(self) -> str:
-        """Without its folders, since a report is passed around."""
-        return self.content.name if isinstance(self.content, Path) else self.name
-
-    @property
-    def hashes(self) -> dict[str, str]:
-        return {self.title: file_sha256(self.content)} if isinstance(self.content, Path) else {}
 
     def rows(self, required: Sequence[str]) -> list[Row]:
         """The header is found by the columns that must be there."""

@@ -1,7 +1,7 @@
 """From variants' answers to their results."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,20 +9,13 @@ import numpy as np
 from rst_coherence.corpus.scale import tidy_mean
 from rst_coherence.evaluation.answers import Answers, Runs
 from rst_coherence.evaluation.comparisons import (
-    against_references,
+    Contender,
     asked_pairs,
     compare,
     ranked_pairs,
+    reference_pairs,
 )
-from rst_coherence.evaluation.confusion import by_class, confusions
-from rst_coherence.evaluation.intervals import (
-    ALPHA,
-    AVERAGE,
-    Measured,
-    Resampler,
-    Values,
-    seed_margin,
-)
+from rst_coherence.evaluation.intervals import ALPHA, AVERAGE, Measured, Resampler, seed_margin
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.ratings import Array, Ratings, varies_within
 from rst_coherence.evaluation.results import (
@@ -33,6 +26,7 @@ from rst_coherence.evaluation.results import (
     SystemMeans,
     VariantResult,
 )
+from rst_coherence.evaluation.sample import Sample
 from rst_coherence.evaluation.settings import StatisticsSettings
 from rst_coherence.evaluation.significance import difference
 
@@ -48,24 +42,22 @@ def summarise(
     metrics: Iterable[str] = METRICS,
 ) -> Study:
     """`ratings` are the evaluated documents'. A variant whose seeds all diverged has no figures."""
-    runs, references = _with_distinct_titles(runs), _references(ratings)
+    runs = _with_distinct_titles(runs)
     usable = {name: own for name, own in runs.items() if own.answers.seeds}
     resampler = Resampler(ratings, settings.resamples, settings.seed)
-    values, reference_values = (
-        {name: resampler.measure(own.answers, name, metrics) for name, own in chosen.items()}
-        for chosen in (usable, references)
+    variants, references = (
+        {k: Contender(own, resampler.measure(own.answers, k, metrics)) for k, own in chosen.items()}
+        for chosen in (usable, _references(ratings))
     )
-    rivals = [(own, values[name]) for name, own in usable.items()]
-    rivals += [(own, reference_values[name]) for name, own in references.items()]
     transfer_metric = lead if METRICS[lead].of_classes else "spearman"
     results = {name: _described(own) for name, own in runs.items()}
     for name, own in usable.items():
         result = results[name]
-        result.cells = _cells(values[name], rivals)
-        if measured := values[name][AVERAGE].get(lead):
+        result.cells = _cells(variants[name], [*variants.values(), *references.values()])
+        if measured := variants[name].values[AVERAGE].get(lead):
             result.seed_quantiles = np.quantile(measured.by_seed, np.linspace(0, 1, 5)).tolist()
         if own.answers.classes is not None:
-            _diagnose(result, ratings, own.answers.classes)
+            _diagnose(result, ratings, own.answers)
         if own.answers.scores is not None:
             _count_constants(result, ratings, own.answers.scores)
         for source, answers in own.transfer.items():
@@ -73,7 +65,7 @@ def summarise(
             cells = {d: found[d].get(transfer_metric) for d in resampler.domains}
             result.transfer[source] = {d: _estimate(cell) for d, cell in cells.items() if cell}
     is_a_study = any(own.variant for own in runs.values())
-    pairs = [*asked_pairs(usable, lead), *ranked_pairs(values, every_pair=not is_a_study)]
+    pairs = [*asked_pairs(usable, lead), *ranked_pairs(variants, every_pair=not is_a_study)]
     return Study(
         domains=dict(sorted(Counter(ratings.domains.tolist()).items())),
         groups=None if ratings.groups is None else len(np.unique(ratings.groups)),
@@ -82,11 +74,13 @@ def summarise(
         transfer_metric=transfer_metric,
         variants=results,
         references={
-            name: VariantResult(title=own.title, cells=_cells(reference_values[name], []))
+            name: VariantResult(title=own.runs.title, cells=_cells(own, []))
             for name, own in references.items()
         },
-        comparisons=compare(pairs, usable, values),
-        against_references=against_references(usable, values, references, reference_values, lead),
+        comparisons=compare(pairs, variants, variants),
+        against_references=compare(
+            reference_pairs(variants, references, lead), variants, references
+        ),
         systems=_system_means(ratings, usable),
         scale=ratings.scale,
         inputs=inputs,
@@ -152,23 +146,23 @@ def _estimate(measured: Measured, is_best: bool = False) -> Estimate:
     )
 
 
-def _cells(values: Values, rivals: Sequence[tuple[Runs, Values]]) -> dict[str, dict[str, Estimate]]:
+def _cells(contender: Contender, rivals: list[Contender]) -> dict[str, dict[str, Estimate]]:
     """`rivals` includes the variant itself."""
 
     def is_best(scope: str, own: Measured) -> bool:
         metric = own.metric
-        found = [(runs, v[scope][metric.name]) for runs, v in rivals if metric.name in v[scope]]
-        if len(found) < 2 or not all(runs.is_settled for runs, _ in found):
+        found = [rival for rival in rivals if metric.name in rival.values[scope]]
+        if len(found) < 2 or not all(rival.runs.is_settled for rival in found):
             return False
+        others = (rival.values[scope][metric.name] for rival in found if rival is not contender)
         return all(
-            metric.lead(own.mean - rival.mean) > 0 and difference(own, rival).p < ALPHA
-            for _, rival in found
-            if rival is not own
+            metric.lead(own.mean - other.mean) > 0 and difference(own, other).p < ALPHA
+            for other in others
         )
 
     return {
         scope: {metric: _estimate(own, is_best(scope, own)) for metric, own in measured.items()}
-        for scope, measured in values.items()
+        for scope, measured in contender.values.items()
     }
 
 
@@ -183,22 +177,17 @@ def _count_constants(result: VariantResult, ratings: Ratings, scores: Array) -> 
     result.constant_groups, result.constant_systems = count(ratings.groups), count(ratings.systems)
 
 
-def _diagnose(result: VariantResult, ratings: Ratings, classes: Array) -> None:
-    def counts(inside: Array) -> Array:
-        once = np.ones((1, inside.sum()))
-        return confusions(ratings.labels[inside], classes[:, inside], once)[:, :, 0]
+def _diagnose(result: VariantResult, ratings: Ratings, answers: Answers) -> None:
+    def means(sample: Sample) -> ClassResults:
+        return ClassResults(**{k: v[:, 0].mean(1).tolist() for k, v in sample.classes.items()})
 
-    def scores(inside: Array) -> ClassResults:
-        means = {name: value.mean(1).tolist() for name, value in by_class(counts(inside)).items()}
-        return ClassResults(**means)
-
-    everything = np.ones(len(ratings), bool)
-    by_seed = counts(everything)
+    whole = Sample.whole(ratings, answers)
+    by_seed = whole.counts[:, :, 0]
     confusion = by_seed.mean(2)
-    result.classes, result.confusion = scores(everything), confusion.tolist()
-    result.classes_by_domain = {
-        domain: scores(ratings.domains == domain) for domain in np.unique(ratings.domains).tolist()
-    }
+    result.classes, result.confusion = means(whole), confusion.tolist()
+    for domain in np.unique(ratings.domains).tolist():
+        inside = ratings.domains == domain
+        result.classes_by_domain[domain] = means(Sample.whole(ratings[inside], answers[:, inside]))
     is_unused = confusion.sum(0) < _RARELY * confusion.sum(1)
     result.unused_classes = (np.flatnonzero(is_unused) + 1).tolist()
     if np.ptp(ratings.labels):

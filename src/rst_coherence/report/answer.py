@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rst_coherence.evaluation.comparisons import ALL_PAIRS, BEST
-from rst_coherence.evaluation.intervals import ALPHA
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
-from rst_coherence.report.wording import best_first, listed, number
+from rst_coherence.report.wording import best_first, listed, number, outcome
 from rst_coherence.report.yardsticks import against_references, raters_levels, unbeaten_references
 
 _NOT_AFTER_CORRECTION = "but not after Holm's correction for the number of comparisons"
@@ -19,7 +18,7 @@ def answer(study: Study) -> list[str]:
 
 def against_best(study: Study) -> dict[str, Comparison]:
     """Each other model's comparison with the best, in the leading metric."""
-    best = best_first(study, METRICS[study.lead])[0][0]
+    best = next(iter(best_first(study)))
     return {
         result.second: result
         for result in study.comparisons
@@ -27,17 +26,9 @@ def against_best(study: Study) -> dict[str, Comparison]:
     }
 
 
-def outcome(test: Comparison) -> str:
-    if test.p is None:
-        return "untested"
-    if test.significant:
-        return "significant"
-    return "uncorrected" if test.p < ALPHA else "level"
-
-
 def _best(study: Study) -> Iterator[str]:
     metric = METRICS[study.lead]
-    best = best_first(study, metric)[0][1]
+    best = next(iter(best_first(study).values()))
     if not (cell := best.cell(study.lead)):
         yield f"No model has a {metric.title}: the ratings or the scores never vary."
         return

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rst_coherence.evaluation.metrics import METRICS, Metric
 from rst_coherence.evaluation.results import Estimate, Study
-from rst_coherence.report.answer import against_best, outcome
-from rst_coherence.report.wording import best_first
+from rst_coherence.report.answer import against_best
+from rst_coherence.report.wording import best_first, outcome
 
 _MOST_STEPS = 6
 _VERDICTS = {
@@ -56,7 +56,7 @@ def standings(study: Study) -> Chart:
     metric, tests = METRICS[study.lead], against_best(study)
     results = [
         (result, outcome(tests[name]) if name in tests else "best")
-        for name, result in best_first(study, metric)
+        for name, result in best_first(study).items()
     ]
     results += [(reference, "reference") for reference in study.references.values()]
     bars = [

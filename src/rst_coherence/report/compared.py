@@ -98,7 +98,7 @@ class SystemComparison:
         for record in differences:
             record["low"], record["high"] = record.pop("interval")
         for name, records in {"systems": self._records(), "differences": differences}.items():
-            lines = [records[0].keys(), *(record.values() for record in records)]
+            lines = [list(records[0]), *(list(record.values()) for record in records)]
             write_text(folder / f"tables/all_{name}.csv", as_csv(lines))
         for format in ("svg", "pdf"):
             with replacing(folder / f"figures/systems.{format}") as temporary:

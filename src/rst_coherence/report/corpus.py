@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -54,14 +53,21 @@ def failure_table(parses: Parses) -> Table:
     return table
 
 
-@dataclass
 class TreeSurvey:
     """By class: relation counts, each tree's depth and size, and a typical document."""
 
-    relations: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    depths: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    sizes: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    examples: dict[int, Document] = field(default_factory=dict)
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.relations: dict[int, Counter[str]] = defaultdict(Counter)
+        self.depths: dict[int, list[int]] = defaultdict(list)
+        self.sizes: dict[int, list[int]] = defaultdict(list)
+        self.examples: dict[int, Document] = {}
+        for document in documents:
+            label, tree = document.label, document.tree
+            self.relations[label].update(node.relation for node in tree.nodes)
+            self.depths[label].append(tree.depth)
+            self.sizes[label].append(len(tree.edus))
+            rivals = self.examples.get(label, document), document
+            self.examples[label] = min(rivals, key=lambda d: abs(len(d.tree.edus) - _EXAMPLE_EDUS))
 
     def shares(self, relation: str) -> list[float]:
         return [
@@ -80,19 +86,3 @@ class TreeSurvey:
         for relation in self.commonest():
             table.add(relation, *(f"{share:.1f}" for share in self.shares(relation)))
         return table
-
-
-def survey_trees(documents: Iterable[Document]) -> TreeSurvey:
-    def unwieldiness(document: Document) -> int:
-        return abs(len(document.tree.edus) - _EXAMPLE_EDUS)
-
-    survey = TreeSurvey()
-    for document in documents:
-        label, tree = document.label, document.tree
-        survey.relations[label].update(node.relation for node in tree.nodes)
-        survey.depths[label].append(tree.depth)
-        survey.sizes[label].append(len(tree.edus))
-        survey.examples[label] = min(
-            survey.examples.get(label, document), document, key=unwieldiness
-        )
-    return survey

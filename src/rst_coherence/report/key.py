@@ -3,7 +3,6 @@
 import re
 
 from rst_coherence.evaluation.results import Study
-from rst_coherence.models.settings import Variant
 
 # By a paper's model's name, a baseline or a family.
 MODELS = {
@@ -31,14 +30,12 @@ def key(study: Study) -> dict[str, str]:
     """Each kind of model in the study, and the rest of a sentence about it."""
     entries = {}
     for result in study.variants.values():
-        if result.variant:
+        if variant := result.variant:
             name = _AFTER_THE_NAME.sub("", result.title)
-            entries[name] = _meaning(name, result.variant)
+            kind = {"paper": name, "baselines": variant.source}.get(variant.family)
+            entries[name] = MODELS.get(
+                kind or variant.family, f"is of the {variant.family} family."
+            )
         elif study.evaluation != "table":
             entries[result.title] = "always answers with the commonest class in training."
     return entries | {result.title: REFERENCES[name] for name, result in study.references.items()}
-
-
-def _meaning(name: str, variant: Variant) -> str:
-    kind = {"paper": name, "baselines": variant.source}.get(variant.family) or variant.family
-    return MODELS.get(kind, f"is of the {variant.family} family.")

@@ -1,7 +1,6 @@
 """How a table is cut and set, so that all of it shows on a phone and on paper."""
 
 import math
-from dataclasses import dataclass
 
 from rst_coherence.report.table import Table
 
@@ -12,16 +11,8 @@ _SMALL, _BOLD, _PADDING = 0.86, 1.1, 1
 _HALF_WIDTH = " .,[]()-il"
 
 
-@dataclass(frozen=True)
-class Piece:
-    """Some of a table's columns, and their classes in page.css."""
-
-    columns: list[int]
-    classes: str
-
-
-def pieces(table: Table) -> list[Piece]:
-    """A table too wide for paper is cut into several, and each repeats the names."""
+def pieces(table: Table) -> list[tuple[list[int], str]]:
+    """Each piece's columns, and its classes in page.css. A table too wide for paper has several."""
     names = list(range(1 + table.flags))
     values = list(range(len(names), len(table.header)))
     if table.layout == "average" and len(values) == 2:
@@ -32,7 +23,7 @@ def pieces(table: Table) -> list[Piece]:
         return sum(widths[column] for column in columns)
 
     if table.layout == "cards":
-        return [Piece(names + values, "cards sentences")]
+        return [(names + values, "cards sentences")]
     most = len(values)
     while most > 1 and any(width(names + part) > _PAPER for part in _cut(values, most)):
         most -= 1
@@ -40,7 +31,7 @@ def pieces(table: Table) -> list[Piece]:
     classes = ["roomy"] if most <= 2 else []
     if any(width([0, *part]) > _PHONE for part in parts):
         classes.append("cards")
-    return [Piece(names + part, " ".join(classes)) for part in parts]
+    return [(names + part, " ".join(classes)) for part in parts]
 
 
 def _cut(columns: list[int], most: int) -> list[list[int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
-from typing import TypedDict
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,9 @@ from rst_coherence.trees.tree import Edu
 _MAX_BYTES, _MAX_DOCUMENTS, _MAX_DRAWN_EDUS = 7_000_000, 1500, 300
 
 
-class Listing(TypedDict):
-    """For page.js. A mistake is (document's index, predicted class, percent sure)."""
-
-    total: str
-    mistakes: list[tuple[int, int, int]]
-
-
 @dataclass(frozen=True)
 class Mistakes:
-    by_model: dict[str, Listing]
+    by_model: dict[str, dict[str, Any]]
     documents: dict[int, Document]
     drawings: dict[int, str]
     left_out: int
@@ -63,8 +56,8 @@ def find_mistakes(
     return Mistakes(by_model, kept, drawings, left_out=len(surest) - len(drawings))
 
 
-def _listing(path: Path, ratings: Ratings, folds: list[Fold]) -> Listing:
-    """The surest first. A model's answer is its mean probability over seeds."""
+def _listing(path: Path, ratings: Ratings, folds: list[Fold]) -> dict[str, Any]:
+    """For page.js. A mistake is (document's index, predicted class, percent sure), surest first."""
     indices, trained_on = evaluated_indices(folds), sources(folds)
     evaluated, count = ratings[indices], len(indices)
     table = PREDICTIONS.read(path, ["prediction", *RUN_COLUMNS[:3]])
@@ -82,7 +75,7 @@ def _listing(path: Path, ratings: Ratings, folds: list[Fold]) -> Listing:
             "wrong on average"
         )
     mistakes = [(int(indices[at]), int(given[at]), round(100 * float(sure[at]))) for at in wrong]
-    return Listing(total=f"{total}.", mistakes=mistakes)
+    return {"total": f"{total}.", "mistakes": mistakes}
 
 
 def draw(document: Document, show_text: bool) -> str:

@@ -36,10 +36,8 @@ def provenance(study: Study, settings: Settings | None = None) -> dict[str, dict
             if key.endswith((".path", ".yelp_reviews")):
                 values[key] = PurePath(values[key]).name
         for name, variant in settings.variants.items():
-            chosen = variant.model_dump(exclude_defaults=True)
-            values[f"variants.{name}"] = ", ".join(
-                f"{key}: {value}" for key, value in chosen.items()
-            )
+            chosen = variant.model_dump(exclude_defaults=True).items()
+            values[f"variants.{name}"] = ", ".join(f"{key}: {value}" for key, value in chosen)
         found["Settings"] = values
     return found
 

@@ -62,11 +62,8 @@ def published_figure(study: Study, model: VariantResult, metric: str, domain: st
 def differences(study: Study, examples: int) -> list[tuple[str, str, str]]:
     """(aspect, the paper's, this run's). They are equal where the run follows the paper."""
     inputs = study.inputs
-    papers = [
-        v
-        for model in study.variants.values()
-        if (v := model.variant) and family_of(v).is_the_papers
-    ]
+    variants = (model.variant for model in study.variants.values())
+    papers = [variant for variant in variants if variant and family_of(variant).is_the_papers]
 
     def shared(section: str, key: str) -> str:
         values = {str(getattr(getattr(variant, section), key)) for variant in papers}

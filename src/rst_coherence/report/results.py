@@ -40,24 +40,19 @@ _SCORE_TABLES = {
 
 def class_metric_tables(study: Study) -> Iterator[Table]:
     """The paper's layout: a column for each domain, and their average."""
+    models = study.variants.values()
     for metric in METRICS.values():
-        if not metric.table or not any(
-            model.cell(metric.name) for model in study.variants.values()
-        ):
+        if not metric.table or not any(model.cell(metric.name) for model in models):
             continue
         caption = f"In percent. {_BOTH_INTERVALS} * has the text through ParSeq or an encoder."
-        if any(
-            published_figure(study, model, metric.name, d)
-            for model in study.variants.values()
-            for d in study.domains
-        ):
+        if any(published_figure(study, m, metric.name, d) for m in models for d in study.domains):
             caption += " Under each is the figure of Guz et al. (2020), and this run's difference."
         if study.inputs.corpus.constructed_labels:
             caption += " A demonstration, with constructed labels."
         title = _PAPERS_TITLES.get(metric.table, "") + metric.heading
         header = ["Model", *_MARKS, *study.domains, "Average"]
         table = Table(metric.table, title, caption, header, layout="average", flags=len(_MARKS))
-        for model in study.variants.values():
+        for model in models:
             cells = (_paper_cell(study, model, metric, d) for d in (*study.domains, "average"))
             table.add(*_named_with_marks(model), *cells)
         yield table
@@ -99,9 +94,7 @@ def _cell(cell: Estimate | None, metric: Metric) -> Cell:
 
 def score_tables(study: Study) -> Iterator[Table]:
     """Metrics of continuous scores: a table for each correlation, and one for the rest."""
-    models = [model for _, model in best_first(study, METRICS[study.lead])] + [
-        *study.references.values()
-    ]
+    models = [*best_first(study).values(), *study.references.values()]
     rest = [
         m for m in METRICS.values() if not m.table and any(model.cell(m.name) for model in models)
     ]
@@ -131,12 +124,10 @@ def domain_table(study: Study) -> Table:
     metric = METRICS["spearman"]
     header = ["Model", *study.domains, "All"]
     table = Table("by_domain", "Spearman by domain", _INTERVAL, header)
-    for _, model in best_first(study, metric):
+    for model in best_first(study, metric.name).values():
         if len(study.domains) > 1 and model.cell(metric.name):
-            table.add(
-                model.title,
-                *(_cell(model.cell(metric.name, d), metric) for d in (*study.domains, "average")),
-            )
+            cells = (model.cell(metric.name, domain) for domain in (*study.domains, "average"))
+            table.add(model.title, *(_cell(cell, metric) for cell in cells))
     return table
 
 

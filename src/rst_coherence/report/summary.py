@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Table
 
 from rst_coherence.corpus.document import LABEL_NAMES
-from rst_coherence.evaluation.metrics import METRICS
+from rst_coherence.evaluation.metrics import METRICS, Metric
 from rst_coherence.evaluation.results import Study, VariantResult
-from rst_coherence.report.wording import best_first, listed, number, with_interval
+from rst_coherence.report.wording import best_first, bracketed, listed, number
 from rst_coherence.report.yardsticks import about_the_scores
 
 _FEW_GROUPS = 20
@@ -21,32 +21,25 @@ def summary_rows(study: Study) -> list[list[str]]:
     if lead.of_classes:
         columns = [(lead, domain, domain) for domain in study.domains]
         columns += [(lead, "average", "Average [95%]")]
-        columns += [
-            (METRICS[name], "average", METRICS[name].heading)
-            for name in ("f1_weighted", "f1_macro")
-        ]
+        others = [METRICS["f1_weighted"], METRICS["f1_macro"]]
     else:
-        others = [m for m in METRICS.values() if m.for_dvc and not m.of_classes and m is not lead]
         columns = [(lead, "average", f"{lead.heading} [95%]")]
-        columns += [(m, "average", m.heading) for m in (*others, METRICS["kendall"])]
-    models = [model for _, model in best_first(study, lead)]
-    models += [] if lead.of_classes else study.references.values()
-    columns = [
-        column
-        for column in columns
-        if any(model.cell(column[0].name, column[1]) for model in models)
-    ]
+        others = [m for m in METRICS.values() if m.for_dvc and not m.of_classes and m is not lead]
+        others += [METRICS["kendall"]]
+    columns += [(metric, "average", metric.heading) for metric in others]
+    models = [*best_first(study).values(), *([] if lead.of_classes else study.references.values())]
+    columns = [c for c in columns if any(model.cell(c[0].name, c[1]) for model in models)]
+
+    def figure(model: VariantResult, metric: Metric, domain: str) -> str:
+        if not (cell := model.cell(metric.name, domain)):
+            return "" if model.cells else "diverged"
+        text, is_main = number(cell.mean, metric), metric is lead and domain == "average"
+        return f"{text} {bracketed(cell.interval, metric)}" if is_main else text
+
     lines = [["Model", *(heading for _, _, heading in columns)]]
     for model in models:
-        cells = []
-        for metric, domain, _ in columns:
-            if not (cell := model.cell(metric.name, domain)):
-                cells.append("" if model.cells else "diverged")
-            elif metric is lead and domain == "average":
-                cells.append(with_interval(cell, metric))
-            else:
-                cells.append(number(cell.mean, metric))
-        if any(cells) or model.variant or study.evaluation == "table":
+        cells = [figure(model, metric, domain) for metric, domain, _ in columns]
+        if any(cells) or model.variant:
             lines.append([model.title, *cells])
     return lines
 
@@ -63,24 +56,17 @@ def print_rows(title: str, lines: list[list[str]]) -> None:
 
 
 def sources(study: Study) -> dict[str, str]:
-    inputs = study.inputs
+    inputs, parser = study.inputs, study.inputs.parser or {}
+    encoder = parser.get("encoder", "").partition("@")[0]
     found = {
         "Corpus": inputs.corpus.name,
-        "Parser": _parser_name(inputs.parser or {}),
+        "Parser": f"{parser['backend']}, over {encoder}" if encoder else parser.get("backend"),
         "Word vectors": (inputs.vectors or {}).get("name"),
         "Encoder": (inputs.encoder or {}).get("name"),
-        "Trained on": listed(sorted({model.device for model in study.variants.values()}))
-        if inputs.parser
-        else None,
-        "Parsed on": (inputs.parser or {}).get("device"),
+        "Trained on": listed(sorted({m.device for m in study.variants.values()})) if parser else "",
+        "Parsed on": parser.get("device"),
     }
     return {name: value for name, value in found.items() if value}
-
-
-def _parser_name(identity: dict[str, str]) -> str | None:
-    if encoder := identity.get("encoder"):
-        return f"{identity['backend']}, over {encoder.partition('@')[0]}"
-    return identity.get("backend")
 
 
 def cautions(study: Study) -> list[str]:

@@ -1,7 +1,8 @@
 """Figures as the report and the terminal print them."""
 
-from rst_coherence.evaluation.metrics import Metric
-from rst_coherence.evaluation.results import Estimate, Study, VariantResult
+from rst_coherence.evaluation.intervals import ALPHA
+from rst_coherence.evaluation.metrics import METRICS, Metric
+from rst_coherence.evaluation.results import Comparison, Study, VariantResult
 
 PROTOCOLS = {
     "test": "test documents",
@@ -31,18 +32,23 @@ def bracketed(interval: tuple[float, float], metric: Metric, signed: bool = Fals
     return f"[{number(interval[0], metric, signed)}, {number(interval[1], metric, signed)}]"
 
 
-def with_interval(cell: Estimate | None, metric: Metric) -> str:
-    return f"{number(cell.mean, metric)} {bracketed(cell.interval, metric)}" if cell else ""
+def best_first(study: Study, metric: str | None = None) -> dict[str, VariantResult]:
+    """By the leading metric, unless another is named. Models that lack it come last."""
+    chosen = METRICS[metric or study.lead]
+
+    def rank(name: str) -> float:
+        cell = study.variants[name].cell(chosen.name)
+        return -float(chosen.lead(cell.mean)) if cell else float("inf")
+
+    return {name: study.variants[name] for name in sorted(study.variants, key=rank)}
 
 
-def best_first(study: Study, metric: Metric) -> list[tuple[str, VariantResult]]:
-    """Models that lack the metric come last."""
-
-    def rank(item: tuple[str, VariantResult]) -> float:
-        cell = item[1].cell(metric.name)
-        return -float(metric.lead(cell.mean)) if cell else float("inf")
-
-    return sorted(study.variants.items(), key=rank)
+def outcome(test: Comparison) -> str:
+    if test.p is None:
+        return "untested"
+    if test.significant:
+        return "significant"
+    return "uncorrected" if test.p < ALPHA else "level"
 
 
 def listed(names: list[str], word: str = "and") -> str:

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from rst_coherence.evaluation.intervals import ALPHA
 from rst_coherence.evaluation.metrics import METRICS
 from rst_coherence.evaluation.results import Comparison, Study
 from rst_coherence.report.table import Table
-from rst_coherence.report.wording import best_first, listed, number, on_its_scale
+from rst_coherence.report.wording import best_first, listed, number, on_its_scale, outcome
 
 
 def against_references(study: Study) -> Iterator[str]:
     """What each reference would score, and whether the best model does better."""
     metric = METRICS[study.lead]
-    best, tests = best_first(study, metric)[0][1], _tests_of_the_best(study)
+    best, tests = next(iter(best_first(study).values())), _tests_of_the_best(study)
     has_length_model = any(
         r.variant and r.variant.source == "length" for r in study.variants.values()
     )
@@ -21,17 +20,13 @@ def against_references(study: Study) -> Iterator[str]:
             continue
         gloss = " (the word count, untrained)" if name == "length" and has_length_model else ""
         text = f"{reference.title}{gloss} would score {number(cell.mean, metric)}"
-        test = tests.get(name)
-        if test and test.p is not None:
-            if not test.significant and test.p < ALPHA:
-                side = "ahead" if metric.lead(test.effect) > 0 else "behind"
-                text += f"; {best.title} is {side}, but not after Holm's correction"
-            elif not test.significant:
-                text += f", and these data do not show that {best.title} beats that"
-            elif metric.lead(test.effect) > 0:
-                text += f", significantly below {best.title}"
-            else:
-                text += f", significantly above {best.title}"
+        if test := tests.get(name):
+            side, rank = ("ahead", "below") if metric.lead(test.effect) > 0 else ("behind", "above")
+            text += {
+                "significant": f", significantly {rank} {best.title}",
+                "uncorrected": f"; {best.title} is {side}, but not after Holm's correction",
+                "level": f", and these data do not show that {best.title} beats that",
+            }.get(outcome(test), "")
         yield f"{text}."
 
 
@@ -46,7 +41,7 @@ def unbeaten_references(study: Study) -> str:
 
 
 def _tests_of_the_best(study: Study) -> dict[str, Comparison]:
-    best = best_first(study, METRICS[study.lead])[0][0]
+    best = next(iter(best_first(study)))
     return {test.second: test for test in study.against_references if test.first == best}
 
 

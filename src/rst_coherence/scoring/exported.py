@@ -1,9 +1,8 @@
 """An exported model. It repairs and parses a text as the pipeline did its training texts."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -54,14 +53,6 @@ _MARKUP = (
 )
 
 
-@dataclass(frozen=True)
-class _Read:
-    """A text as the pipeline would hand it to the parser."""
-
-    text: str
-    warnings: tuple[str, ...]
-
-
 class ExportedRater:
     def __init__(self, folder: Path, trust_code: bool = False, device: str = "cpu") -> None:
         self._folder, self._device = folder, device
@@ -104,64 +95,63 @@ class ExportedRater:
         return f"{self.manifest.name}|weights:{self._hash}|{chosen}|{precision}"
 
     def rate(self, texts: Sequence[str], reading: Reading = USUAL_READING) -> list[Score | Failure]:
-        read = [self._read(text, reading) for text in texts]
         with limit_threads():
-            prepared = self._documents(read)
+            prepared = self.prepare(texts, reading)
             predicted = iter(self._predict([d for d in prepared if isinstance(d, Document)]))
-        results: list[Score | Failure] = []
-        for text, document in zip(read, prepared, strict=True):
-            if isinstance(document, Failure):
-                results.append(document)
-            elif isinstance(text, _Read):
-                chances, value = next(predicted)
-                score = Score(
-                    label=int(np.argmax(chances)) + 1,
-                    probabilities=tuple(chances),
-                    constructed_labels=self.manifest.corpus.constructed_labels,
-                    score=value,
-                    scale=(self.manifest.corpus.scale.low, self.manifest.corpus.scale.high),
-                    warnings=(*cautions(document.text, len(document.sentences)), *text.warnings),
-                    signature=self.signature(reading),
-                )
-                results.append(score)
-        return results
+
+        def score(typed: str, document: Document) -> Score:
+            (chances, value), corpus = next(predicted), self.manifest.corpus
+            warnings = cautions(document.text, len(document.sentences))
+            return Score(
+                label=int(np.argmax(chances)) + 1,
+                probabilities=tuple(chances),
+                constructed_labels=corpus.constructed_labels,
+                score=value,
+                scale=(corpus.scale.low, corpus.scale.high),
+                warnings=(*warnings, *self._doubts(normalise(typed, "blank_lines"), reading)),
+                signature=self.signature(reading),
+            )
+
+        found = zip(texts, prepared, strict=True)
+        return [one if isinstance(one, Failure) else score(typed, one) for typed, one in found]
 
     def prepare(
         self, texts: Sequence[str], reading: Reading = USUAL_READING
     ) -> list[Document | Failure]:
-        return self._documents([self._read(text, reading) for text in texts])
+        read = [self._read(text, self._as_trained(reading)) for text in texts]
+        usable, splitter = [t for t in read if isinstance(t, str)], self.manifest.parser.sentences
+        documents = (
+            tree if isinstance(tree, Failure) else build_document(text, tree, splitter)
+            for text, tree in zip(usable, self._parse(usable), strict=True)
+        )
+        return [one if isinstance(one, Failure) else next(documents) for one in read]
 
     def _as_trained(self, reading: Reading) -> Reading:
         return reading.with_defaults(self.manifest.corpus.paragraphs, self.manifest.corpus.markup)
 
-    def _read(self, typed: str, reading: Reading) -> _Read | Failure:
+    def _read(self, typed: str, chosen: Reading) -> str | Failure:
+        """As the pipeline would hand it to the parser."""
         if len(typed) > MAX_TEXT_CHARACTERS:
             return TOO_LONG
         if not any(map(str.isalnum, typed)):
             return Failure("empty text")
-        chosen = self._as_trained(reading)
-        typed = text = normalise(typed, "blank_lines")
-        prose = read_prose(typed, Reading(chosen.paragraphs))
-        plain = as_plain(typed, prose, chosen.paragraphs == "lines")
-        if chosen.markup == "none":
-            warnings = [_MARKUP] if plain != typed and not reading.markup else []
-        elif prose.sentences:
-            text, warnings = plain, list(prose.warnings)
-        else:
-            return Failure("empty text", prose.why_empty)
-        if chosen.paragraphs != "lines" and has_line_paragraphs(typed):
-            warnings.append(_LINE_PARAGRAPHS)
+        text = normalise(typed, "blank_lines")
+        if chosen.markup == "auto":
+            if not (prose := read_prose(text, chosen)).sentences:
+                return Failure("empty text", prose.why_empty)
+            text = as_plain(text, prose, chosen.paragraphs == "lines")
         text = normalise(text, chosen.paragraphs or "blank_lines")
-        return _Read(repair(text, self.manifest.punctuation).text, tuple(warnings))
+        return repair(text, self.manifest.punctuation).text
 
-    def _documents(self, read: Sequence[_Read | Failure]) -> list[Document | Failure]:
-        texts = [one.text for one in read if isinstance(one, _Read)]
-        splitter = self.manifest.parser.sentences
-        documents = (
-            tree if isinstance(tree, Failure) else build_document(text, tree, splitter)
-            for text, tree in zip(texts, self._parse(texts), strict=True)
-        )
-        return [one if isinstance(one, Failure) else next(documents) for one in read]
+    def _doubts(self, text: str, reading: Reading) -> Iterator[str]:
+        chosen = self._as_trained(reading)
+        prose, by_line = read_prose(text, Reading(chosen.paragraphs)), chosen.paragraphs == "lines"
+        if chosen.markup == "auto":
+            yield from prose.warnings
+        elif not reading.markup and as_plain(text, prose, by_line) != text:
+            yield _MARKUP
+        if not by_line and has_line_paragraphs(text):
+            yield _LINE_PARAGRAPHS
 
     def _predict(self, documents: Sequence[Document]) -> list[tuple[list[float], float]]:
         """Each one's calibrated probabilities, and its score."""

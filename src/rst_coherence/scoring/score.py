@@ -68,7 +68,7 @@ def score_html(score: Score) -> str:
 
 
 class Rater(Protocol):
-    """The shipped scorer, or an exported model."""
+    """A shipped scorer, an exported model or a language model."""
 
     note: str | None  # what anyone who uses it must be told
     training_note: str  # what it was trained and chosen on, for anyone who measures it

@@ -116,7 +116,7 @@ def _lack_stops(text: str, runs: list[Run]) -> Iterator[bool]:
 def _sentences(run: Traced, opens_paragraph: bool) -> Iterator[Sentence]:
     line = run.text.replace("\n", " ")
     for start, end in split_paragraph(line, line):
-        if any(map(str.isalnum, line[start:end])):  # a row of dashes is layout
+        if any(map(str.isalnum, line[start:end])):  # a line of dashes is layout
             words = " ".join(line[start:end].split())
             yield Sentence(
                 *run.typed_span(start, end), words, opens_paragraph, run.part(start, end)

@@ -28,7 +28,7 @@ def without_reply_marks(text: str) -> str:
 
 
 def is_contents_line(line: str) -> bool:
-    """Whether a row of dots leads to a page number."""
+    """Whether a line of dots leads to a page number."""
     return bool(_LEADER.search(line.rstrip()[-30:]))
 
 

@@ -101,7 +101,7 @@ def _marked_blocks(text: str) -> Iterator[Region]:
 
 
 def _is_fence(token: Token) -> bool:
-    """A row of tildes may divide a story, and backticks may open a quotation."""
+    """A line of tildes may divide a story, and backticks may open a quotation."""
     language = token.info.strip().lower()
     is_divider = token.markup.startswith("~") and not language and ends_in_stop(token.content)
     return not is_divider and len(language.split()) < 4

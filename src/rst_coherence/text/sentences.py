@@ -35,14 +35,6 @@ _REACH = 40  # characters looked at before a stop, which keeps the time linear
 
 
 @dataclass(frozen=True)
-class Model:
-    """`common_words` are seldom capitalised except to open a sentence."""
-
-    weights: dict[str, float]
-    common_words: frozenset[str]
-
-
-@dataclass(frozen=True)
 class Stop:
     """`verdict` is a rule's answer, or None for the regression to judge by `features`."""
 
@@ -52,17 +44,18 @@ class Stop:
 
 
 @cache
-def shipped_model() -> Model:
+def _model() -> tuple[dict[str, float], frozenset[str]]:
+    """Its weights, and the common words, which are seldom capitalised except to open a sentence."""
     content = json.loads(MODEL.read_bytes())
-    return Model(content["weights"], frozenset(content["common_words"].split()))
+    return content["weights"], frozenset(content["common_words"].split())
 
 
-def split_paragraph(paragraph: str, typed: str, model: Model | None = None) -> list[Span]:
-    model, spans = model or shipped_model(), []
+def split_paragraph(paragraph: str, typed: str) -> list[Span]:
+    (weights, common_words), spans = _model(), []
     for start, end in blocks(paragraph, typed):
         block, cuts = paragraph[start:end], [0]
-        for stop in [] if is_contents_line(block) else stops(block, model.common_words):
-            odds = sum(model.weights.get(feature, 0) for feature in stop.features)
+        for stop in [] if is_contents_line(block) else stops(block, common_words):
+            odds = sum(weights.get(feature, 0) for feature in stop.features)
             ends_sentence = odds > 0 if stop.verdict is None else stop.verdict
             is_item_number = _ITEM_NUMBER.fullmatch(block, cuts[-1], stop.end - 1)
             if ends_sentence and not (is_item_number and block[stop.end - 1] == "."):

@@ -6,7 +6,8 @@ from pydantic import BaseModel
 
 from rst_coherence.corpus.entries import Entry
 from rst_coherence.errors import InputError
-from rst_coherence.evaluation.rated_table import TableChoices, read_rated
+from rst_coherence.evaluation.rated_table import read_rated
+from rst_coherence.evaluation.source import Source
 from rst_coherence.scorers.general_2.training.labelled import (
     LabelledText,
     is_json_lines,
@@ -43,7 +44,7 @@ def read_labelled(path: Path) -> list[LabelledText]:
 
 
 def read_table(path: Path) -> list[Entry]:
-    table = read_rated(path, TableChoices({"text": "text"}))
+    table = read_rated(Source.of(path, "utf-8"), {"text": "text"})
     if table.kind != "ratings" or len({entry.rating for entry in table.entries}) < 3:
         raise InputError(f"{path} needs a column text, and a column score with varied ratings.")
     return table.entries

@@ -43,11 +43,17 @@ def read_text_file(path: Path, encoding: str) -> str:
     suffix = path.suffix.lower()
     require_file(path, _MAX_DOCUMENT_BYTES if suffix in (".docx", ".pdf") else MAX_TEXT_FILE_BYTES)
     data = path.read_bytes()
-    if suffix in (".docx", ".pdf"):
-        try:
-            return _document_text(data, suffix)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+    try:
+        if suffix == ".docx":
+            from rst_coherence.text.formats.word import word_text
+
+            return word_text(data)
+        if suffix == ".pdf":
+            from rst_coherence.text.formats.pdf import pdf_text
+
+            return pdf_text(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     require_text(path, data)
     if not is_document(path):
         return decode(data, path, encoding, "--encoding")
@@ -62,13 +68,3 @@ def require_text(path: Path, opening: bytes) -> None:
     reasons = [reason for start, reason in _UNREAD_OPENINGS.items() if opening.startswith(start)]
     if reason := _UNREAD_SUFFIXES.get(path.suffix.lower()) or next(iter(reasons), None):
         raise InputError(f"{path}: {reason}")
-
-
-def _document_text(data: bytes, suffix: str) -> str:
-    if suffix == ".docx":
-        from rst_coherence.text.formats.word import word_text
-
-        return word_text(data)
-    from rst_coherence.text.formats.pdf import pdf_text
-
-    return pdf_text(data)
