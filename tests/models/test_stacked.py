@@ -14,12 +14,13 @@ from rst_coherence.models.losses import make_targets
 from rst_coherence.models.paper.engine.trainer import CompiledTrainer
 from rst_coherence.models.paper.examples import make_example
 from rst_coherence.models.paper.plan import Plan
-from rst_coherence.models.paper.stacked import draws, memory
+from rst_coherence.models.paper.stacked import memory
 from rst_coherence.models.paper.stacked.documents import Documents
+from rst_coherence.models.paper.stacked.learner import StackedLearner
 from rst_coherence.models.paper.stacked.network import Network
-from rst_coherence.models.paper.stacked.trainer import StackTrainer
-from rst_coherence.models.paper.stacked.training import fit_stack, stack_outputs, stack_size
+from rst_coherence.models.paper.stacked.trainer import StackTrainer, fit_stack, stack_outputs
 from rst_coherence.models.settings import Variant
+from tests.samples import rated
 
 WORDS = random_vectors(np.random.default_rng(0), words=40, size=23)
 VECTORS = np.pad(WORDS.matrix, ((0, 1), (0, 0)))
@@ -47,14 +48,15 @@ class Study:
         self.plan = Plan(Variant(**FLAGS[name], model=model, train=train), VECTORS.shape[1])
         numbers = {word: number for number, word in enumerate(WORDS.words)}
         self.examples = [make_example(self.plan, document, numbers) for document in documents()]
+        self.documents = Documents(self.plan, self.examples, VECTORS, "cpu")
         labels = np.array([1, 2, 3, 3, 1, 3, 2])
         self.targets, _ = make_targets(self.plan.variant.train.loss, labels, labels * 1.5)
 
     def fit(self, seeds):
-        return fit_stack(self.plan, self.examples, VECTORS, self.targets, seeds, "cpu")
+        return fit_stack(self.documents, self.targets, seeds)
 
     def outputs(self, weights):
-        return stack_outputs(self.plan, weights, self.examples, VECTORS, "cpu")
+        return stack_outputs(self.documents, weights)
 
     def compiled(self, seed):
         """The twin: one seed, trained by the compiled engine."""
@@ -100,7 +102,7 @@ def test_other_losses_equal_the_compiled_engine(loss):
 
 
 def test_the_draws_carry_on_across_blocks(monkeypatch):
-    monkeypatch.setattr(draws, "STEPS_PER_BLOCK", 3)
+    monkeypatch.setattr("rst_coherence.models.paper.stacked.documents.STEPS_PER_BLOCK", 3)
     assert_equals_compiled(Study())
 
 
@@ -128,15 +130,17 @@ def test_the_same_stack_gives_the_same_bytes():
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("position", [0, 2])
 def test_a_diverged_seed_spoils_no_other(monkeypatch, architecture, position):
-    study, initial_weights = Study(architecture=architecture), draws.Draws.initial_weights
+    study, initial_weights = Study(architecture=architecture), Plan.initial_weights
     healthy = study.fit([1, 2, 3])
+    positions = iter(range(3))
 
-    def one_broken(self):
-        stack = list(initial_weights(self))
-        stack[position]["tree.edus.weight_ih_l0"][:] = np.inf
-        return stack
+    def one_broken(self, rng):
+        weights = initial_weights(self, rng)
+        if next(positions) == position:
+            weights["tree.edus.weight_ih_l0"][:] = np.inf
+        return weights
 
-    monkeypatch.setattr(draws.Draws, "initial_weights", one_broken)
+    monkeypatch.setattr(Plan, "initial_weights", one_broken)
     stack = study.fit([1, 2, 3])
     outputs = study.outputs(stack)
     assert all(np.isnan(value).all() for value in stack.pop(position).values())
@@ -164,14 +168,14 @@ def limit_stacks(monkeypatch, most, fail):
     """Makes larger stacks fail in their third step. Returns the sizes that are tried."""
     forward, sizes, steps = Network.forward, [], weakref.WeakKeyDictionary()
 
-    def limited(self, schedules, masks):
+    def limited(self, outlines, masks):
         if self not in steps:
             assert not steps, "an earlier stack still holds its memory"
             sizes.append(len(masks))
         steps[self] = steps.get(self, 0) + 1
         if len(masks) > most and steps[self] == 3:
             fail()
-        return forward(self, schedules, masks)
+        return forward(self, outlines, masks)
 
     monkeypatch.setattr(Network, "forward", limited)
     return sizes
@@ -207,7 +211,7 @@ def test_stacks_are_sized_to_the_free_memory(monkeypatch):
 
     def size(free):
         monkeypatch.setattr(memory, "usable_bytes", lambda device: free)
-        return stack_size(study.plan, study.examples, "cpu")
+        return memory.seeds_that_fit(study.documents, torch.device("cpu"))
 
     fitting = size(1e9)
     assert 1 < fitting < 1e9 / (16 * study.plan.parameter_count)
@@ -221,8 +225,10 @@ def test_stacks_are_sized_to_the_free_memory(monkeypatch):
 def test_no_seeds_or_no_documents_give_empty_results():
     study = Study("rst_t")
     assert study.fit([]) == []
-    assert study.outputs([]).shape == (0, 7, 3)
-    assert stack_outputs(study.plan, study.fit([0]), [], VECTORS, "cpu").shape == (1, 0, 3)
+    assert study.outputs([]) == []
+    learner = StackedLearner(study.plan.variant, documents(), WORDS)
+    (predicted,) = learner.run(rated(documents(), range(7)), [0], np.arange(0))
+    assert predicted.probabilities.shape == (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -234,9 +240,9 @@ def test_a_step_never_waits_for_the_device(monkeypatch, architecture, loss):
     study = Study(architecture=architecture, loss=loss)
     monkeypatch.setattr(torch.optim.Adam, "step", lambda self: None)  # it refuses that device
     on_device = Documents(study.plan, study.examples, VECTORS, "meta")
-    trainer = StackTrainer(study.plan, on_device, study.targets, 3)
-    trainer.step(next(draws.Draws(study.plan, on_device, range(3)).blocks())[0])
-    assert all(weight.grad.is_meta for weight in trainer.parameters.values.values())
+    trainer = StackTrainer(on_device, study.targets, range(3))
+    trainer.step(*next(trainer.steps()))
+    assert all(weight.grad.is_meta for weight in trainer.network.weights.values())
 
 
 def test_the_benchmark_times_three_implementations(monkeypatch):

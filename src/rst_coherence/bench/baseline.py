@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from rst_coherence.models.learner import Weights
-from rst_coherence.models.paper.examples import NONE, Example, Shape
-from rst_coherence.models.paper.modules import CoherenceModel, State, final_state, word_vectors
+from rst_coherence.models.paper.examples import NONE, Example, Sequences, Shape
+from rst_coherence.models.paper.modules import CoherenceModel, State, final_state, vectors_of
 from rst_coherence.models.paper.plan import GATES, Plan
 
 
@@ -34,8 +34,8 @@ class RecursiveTree(nn.Module):
         if plan.variant.edus:
             self.edus = fused.edus
 
-    def forward(self, shape: Shape, edus: object, vectors: Tensor) -> Tensor:
-        words = word_vectors(edus, vectors) if edus else None  # type: ignore[arg-type]
+    def forward(self, shape: Shape, edus: Sequences | None, vectors: Tensor) -> Tensor:
+        words = vectors_of(edus, vectors) if edus else None
         return torch.cat([self._state(shape, node, words)[0][0] for node in shape.top.tolist()])
 
     def _state(self, shape: Shape, node: int, words: tuple[Tensor, ...] | None) -> State:
@@ -60,12 +60,13 @@ class RecursiveTree(nn.Module):
 class Baseline:
     def __init__(self, plan: Plan, weights: Weights, vectors: Tensor) -> None:
         self.model, self._vectors = CoherenceModel(plan, weights), vectors
+        self._dropout = nn.Dropout(plan.variant.model.dropout)
         if plan.variant.tree:
             self.model.tree = RecursiveTree(self.model.tree, plan)  # type: ignore[assignment]
         self._adam = torch.optim.Adam(self.model.parameters(), plan.variant.train.learning_rate)
 
     def step(self, example: Example, label: int) -> None:
         self._adam.zero_grad()
-        outputs = self.model(example, self._vectors)
+        outputs = self.model(example, self._vectors, self._dropout)
         nn.functional.cross_entropy(outputs, torch.tensor(label - 1)).backward()
         self._adam.step()

@@ -5,6 +5,7 @@ from typing import Any
 
 from rst_coherence.bench.measure import time_workers
 from rst_coherence.corpus.demo import make_demo
+from rst_coherence.features.windows import even_parts
 from rst_coherence.parsers.builtin.backend import SIZES, BuiltinParser
 from rst_coherence.parsers.interface import Request
 from rst_coherence.parsers.job import ParseJob
@@ -21,9 +22,9 @@ def gcdc_sized_texts() -> list[str]:
 
 def bench_parsing(documents: int, size: Size = "fast") -> dict[str, Any]:
     requests = [Request(text) for text in islice(cycle(gcdc_sized_texts()), documents)]
-    chunks = [requests[start : start + _CHUNK] for start in range(0, documents, _CHUNK)]
+    chunks = even_parts(requests, _CHUNK)
     job = ParseJob(ParserSettings(size=size), BuiltinParser(SIZES[size]).identity)
-    rounds = [(_WORKERS, [requests[:1]] * _WORKERS), (_WORKERS, chunks)]
+    rounds = [(_WORKERS, [chunks[0][:1]] * _WORKERS), (_WORKERS, chunks)]
     (start_up, seconds), memory = time_workers(job, rounds)
     return {
         "documents": documents,

@@ -8,10 +8,9 @@ import numpy as np
 
 from rst_coherence.bench.synthetic import PAPER_VARIANTS
 from rst_coherence.bench.training import GRID_STEPS, paper_learner, time_variant
-from rst_coherence.models.paper.stacked.documents import Documents
-from rst_coherence.models.paper.stacked.draws import STEPS_PER_BLOCK, Draws
+from rst_coherence.models.paper.stacked.documents import STEPS_PER_BLOCK, Documents
+from rst_coherence.models.paper.stacked.memory import seeds_that_fit
 from rst_coherence.models.paper.stacked.trainer import StackTrainer
-from rst_coherence.models.paper.stacked.training import stack_size
 
 _DOCUMENTS, _ROUNDS = 1000, 3
 
@@ -34,21 +33,16 @@ def bench_stacked(device: str) -> dict[str, Any]:
 
 def _time_stack(name: str, device: str) -> dict[str, float]:
     learner, rng = paper_learner(name, _DOCUMENTS), np.random.default_rng(0)
-    plan, documents = (
-        learner.plan,
-        Documents(learner.plan, learner.examples, learner.vectors, device),
-    )
+    documents = Documents(learner.plan, learner.examples, learner.vectors, device)
     seeds, steps = 8, 2  # which keeps it short without a GPU
     if device != "cpu":  # whole blocks, so that preparing them is timed too
-        seeds, steps = min(1000, stack_size(plan, learner.examples, device)), STEPS_PER_BLOCK
-    stack = StackTrainer(plan, documents, np.eye(3)[rng.integers(3, size=_DOCUMENTS)], seeds)
-    for position in range(seeds):
-        stack.parameters.write(position, plan.initial_weights(rng))
-    upcoming, rounds = Draws(plan, documents, range(seeds)).steps(), []
+        seeds, steps = min(1000, seeds_that_fit(documents, documents.device)), STEPS_PER_BLOCK
+    stack = StackTrainer(documents, np.eye(3)[rng.integers(3, size=_DOCUMENTS)], range(seeds))
+    upcoming, rounds = stack.steps(), []
     for _ in range(1 + _ROUNDS):  # the first round warms up
         started = time.perf_counter()
         for step in islice(upcoming, steps):
-            stack.step(step)
-        stack.parameters.values["output.bias"].sum().item()  # waits for the device to finish
+            stack.step(*step)
+        stack.network.weights["output.bias"].sum().item()  # waits for the device to finish
         rounds.append(1000 * (time.perf_counter() - started) / (steps * seeds))
     return {"seeds": seeds, "stacked_ms": float(np.median(rounds[1:]))}

@@ -16,7 +16,7 @@ NONE = -1  # in place of a node or label: all zeros
 
 @dataclass(frozen=True, slots=True)
 class Sequences:
-    """Sequences end to end. `items[order]` are their word numbers, each word stored once."""
+    """Sequences end to end. `items[order]` say which vectors they read, each named once."""
 
     items: Numbers
     order: Numbers
@@ -30,7 +30,7 @@ class Shape:
     children: Numbers  # nodes x 2
     level_ends: Numbers  # the first level is the leaves
     top: Numbers  # the root's two children
-    label_sets: Numbers  # each distinct row of `labels`
+    label_sets: Numbers  # each distinct set of `labels`
     label_set_of: Numbers  # for each node
 
     @property
@@ -43,20 +43,20 @@ class Shape:
 class Example:
     shape: Shape | None
     edus: Sequences | None
-    sentences: Sequences | None
-    paragraph_sizes: Numbers | None
+    text: tuple[Sequences, ...]  # for each of ParSeq's levels, which reads the one below it
 
 
 def make_example(plan: Plan, document: Document, word_numbers: Mapping[str, int]) -> Example:
-    """A word that `word_numbers` lacks is NONE: the vector table ends in a row of zeros."""
-    flags = plan.variant
-    sentences = [sentence.words for sentence in document.sentences]
-    return Example(
-        _shape(plan, document.tree) if flags.tree else None,
-        _sequences(document.edu_words, word_numbers) if flags.edus else None,
-        _sequences(sentences, word_numbers) if flags.parseq else None,
-        _numbers(map(len, document.paragraphs)) if flags.parseq else None,
-    )
+    """A word that `word_numbers` lacks is NONE: the vector table ends in zeros."""
+    flags, text = plan.variant, []
+    if flags.parseq:
+        text = [
+            _sequences([sentence.words for sentence in document.sentences], word_numbers),
+            _in_order([len(paragraph) for paragraph in document.paragraphs]),
+            _in_order([len(document.paragraphs)]),
+        ]
+    edus = _sequences(document.edu_words, word_numbers) if flags.edus else None
+    return Example(make_shape(plan, document.tree) if flags.tree else None, edus, tuple(text))
 
 
 def _numbers(values: Iterable[int]) -> Numbers:
@@ -69,7 +69,12 @@ def _sequences(units: Sequence[Sequence[str]], word_numbers: Mapping[str, int]) 
     return Sequences(items, order.astype(np.int32), _numbers(map(len, units)))
 
 
-def _shape(plan: Plan, tree: Tree) -> Shape:
+def _in_order(lengths: Sequence[int]) -> Sequences:
+    items = np.arange(sum(lengths), dtype=np.int32)
+    return Sequences(items, items, _numbers(lengths))
+
+
+def make_shape(plan: Plan, tree: Tree) -> Shape:
     leaves = len(tree.edus)
     pairs = [(NONE, NONE)] * leaves + list(tree.children or [(0, NONE)])
     heights = [0] * leaves

@@ -8,14 +8,7 @@ import numpy as np
 from rst_coherence.compute.devices import resolve_device
 from rst_coherence.corpus.document import Document
 from rst_coherence.features.vectors.table import WordVectors
-from rst_coherence.models.learner import (
-    Indices,
-    Learner,
-    MismatchError,
-    Predicted,
-    Training,
-    Weights,
-)
+from rst_coherence.models.learner import Indices, Learner, Predicted, Training, Weights
 from rst_coherence.models.losses import Floats, make_targets
 from rst_coherence.models.paper.examples import Example, make_example
 from rst_coherence.models.paper.plan import Plan
@@ -53,7 +46,7 @@ class PaperLearner(Learner):
         # The compiled kernels check no bounds, so a wrong shape would corrupt memory.
         shapes = {name: value.shape for name, value in weights.items()}
         if shapes != self.plan.shapes or any(v.dtype != np.float32 for v in weights.values()):
-            raise MismatchError
+            raise ValueError("The weights do not fit the variant and its word vectors.")
         if self.plan.variant.train.engine == "torch":
             from rst_coherence.models.paper.torch_trainer import TorchTrainer
 

@@ -1,9 +1,9 @@
 """The readable definition of every variant, in PyTorch. H is the hidden size."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from rst_coherence.models.learner import Weights
@@ -11,6 +11,7 @@ from rst_coherence.models.paper.examples import NONE, Example, Sequences, Shape
 from rst_coherence.models.paper.plan import CLASSES, GATES, Plan
 
 State = tuple[Tensor, Tensor]
+Dropout = Callable[[Tensor], Tensor]
 
 
 def final_state(lstm: nn.LSTM, sequence: Tensor) -> State:
@@ -22,7 +23,7 @@ def final_state(lstm: nn.LSTM, sequence: Tensor) -> State:
     return hidden.sum(0), memory.sum(0)
 
 
-def word_vectors(sequences: Sequences, vectors: Tensor) -> tuple[Tensor, ...]:
+def vectors_of(sequences: Sequences, vectors: Tensor) -> tuple[Tensor, ...]:
     return vectors[sequences.items[sequences.order].tolist()].split(sequences.lengths.tolist())
 
 
@@ -57,17 +58,16 @@ class RstRecursive(nn.Module):
         return expose.sigmoid() * memory.tanh(), memory
 
     def forward(self, shape: Shape, edus: Sequences | None, vectors: Tensor) -> Tensor:
-        """The root's children's hidden states, joined (2H)."""
-        zero = vectors.new_zeros(self.plan.hidden)
-        states = {NONE: (zero, zero)}
-        if edus:
-            states |= enumerate(final_state(self.edus, edu) for edu in word_vectors(edus, vectors))
-        labels = shape.labels.tolist()
+        words = vectors_of(edus, vectors) if edus else ()
+        return self.top(shape, [final_state(self.edus, edu) for edu in words])
+
+    def top(self, shape: Shape, leaves: Sequence[State]) -> Tensor:
+        """The root's children's hidden states, joined (2H). `leaves` may be left empty."""
+        zero = self.from_children.weight.new_zeros(self.plan.hidden)
+        states, labels = defaultdict(lambda: (zero, zero), enumerate(leaves)), shape.labels.tolist()
         for node, (left, right) in enumerate(shape.children.tolist()):
             if left != NONE or self.plan.has_leaf_cells:
                 states[node] = self.cell(labels[node], states[left], states[right])
-            elif not edus:
-                states[node] = states[NONE]
         return torch.cat([states[node][0] for node in shape.top.tolist()])
 
 
@@ -81,12 +81,11 @@ class ParSeq(nn.Module):
             for size in (plan.word_size, plan.hidden, plan.hidden)
         )
 
-    def forward(self, text: Sequences, paragraph_sizes: list[int], vectors: Tensor) -> Tensor:
+    def forward(self, text: Sequence[Sequences], vectors: Tensor) -> Tensor:
         """The document's vector (H)."""
-        sentences = [final_state(self.words, words)[0] for words in word_vectors(text, vectors)]
-        groups = torch.stack(sentences).split(paragraph_sizes)
-        paragraphs = [final_state(self.sentences, group)[0] for group in groups]
-        return final_state(self.paragraphs, torch.stack(paragraphs))[0]
+        for lstm, level in zip((self.words, self.sentences, self.paragraphs), text, strict=True):
+            vectors = torch.stack([final_state(lstm, x)[0] for x in vectors_of(level, vectors)])
+        return vectors[0]
 
 
 class CoherenceModel(nn.Module):
@@ -99,27 +98,19 @@ class CoherenceModel(nn.Module):
             self.tree = RstRecursive(plan)
         if plan.variant.parseq:
             self.parseq = ParSeq(plan)
-        if plan.has_parseq_layer:
-            self.parseq_layer = nn.Linear(plan.hidden, 2 * plan.hidden)
-        if plan.has_ensemble_layer:
-            self.ensemble_layer = nn.Linear(plan.document_size, 2 * plan.hidden)
+        for name, sizes in plan.dense_layers.items():
+            self.add_module(name, nn.Linear(*sizes))
         self.output = nn.Linear(weights["output.weight"].shape[1], CLASSES)
         self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
 
-    def forward(
-        self, example: Example, vectors: Tensor, dropout: Callable[[Tensor], Tensor] | None = None
-    ) -> Tensor:
-        """Three outputs. `vectors` (words x size) is frozen; `dropout` replaces PyTorch's."""
-        drop = dropout or (lambda x: F.dropout(x, self.plan.variant.model.dropout, self.training))
-        parts = []
-        if example.shape:
-            parts.append(self.tree(example.shape, example.edus, vectors))
-        if example.sentences and example.paragraph_sizes is not None:
-            text = self.parseq(example.sentences, example.paragraph_sizes.tolist(), vectors)
-            if self.plan.has_parseq_layer:
-                text = drop(self.parseq_layer(drop(text)).relu())
-            parts.append(text)
-        document = torch.cat(parts)
-        if self.plan.has_ensemble_layer:
-            document = drop(self.ensemble_layer(drop(document)).relu())
-        return self.output(document)
+    def forward(self, example: Example, vectors: Tensor, drop: Dropout = lambda x: x) -> Tensor:
+        """Three outputs. `vectors` (words x size) is frozen."""
+        parts = [self.tree(example.shape, example.edus, vectors)] if example.shape else []
+        if example.text:
+            parts.append(self._dense("parseq_layer", self.parseq(example.text, vectors), drop))
+        return self.output(self._dense("ensemble_layer", torch.cat(parts), drop))
+
+    def _dense(self, name: str, x: Tensor, drop: Dropout) -> Tensor:
+        if name not in self.plan.dense_layers:
+            return x
+        return drop(self.get_submodule(name)(drop(x)).relu())

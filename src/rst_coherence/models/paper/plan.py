@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,26 @@ from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import RELATIONS
 
 CLASSES = 3
-GATES = 5  # input, output, update, left forget, right forget
+GATES = 5  # of a tree's cell
 PARSEQ_LEVELS = ("words", "sentences", "paragraphs")
 
 _ROLELESS = ("Contrast", "Joint", "Same-Unit", "TextualOrganization")
 _NAMES = {(r, role): r if r in _ROLELESS else f"{r}_{role}" for r in RELATIONS for role in "NS"}
 LABEL_NAMES = tuple(dict.fromkeys(_NAMES.values()))
 LABEL_NUMBERS = {key: LABEL_NAMES.index(name) for key, name in _NAMES.items()}
+
+
+class Gates(NamedTuple):
+    """Where each gate lies in a cell's weights. From `keep` on, each child has a forget gate."""
+
+    admit: int
+    update: int
+    expose: int
+    keep: int
+
+
+LSTM_GATES = Gates(admit=0, keep=1, update=2, expose=3)  # PyTorch's order
+TREE_GATES = Gates(admit=0, expose=1, update=2, keep=3)
 
 
 @dataclass(frozen=True)
@@ -63,19 +77,14 @@ class Plan:
         return self.architecture.cell_at_leaves and not self.variant.edus
 
     @property
-    def has_parseq_layer(self) -> bool:
-        return self.variant.parseq and self.architecture.deep_head
-
-    @property
-    def has_ensemble_layer(self) -> bool:
-        return self.has_parseq_layer and self.variant.tree
-
-    @property
-    def document_size(self) -> int:
-        tree = 2 * self.hidden if self.variant.tree else 0
-        if self.has_parseq_layer:
-            return tree + 2 * self.hidden
-        return tree + self.hidden if self.variant.parseq else tree
+    def dense_layers(self) -> dict[str, tuple[int, int]]:
+        """The inputs and outputs of each hidden layer. Dropout comes before and after it."""
+        layers = {}
+        if self.variant.parseq and self.architecture.deep_head:
+            layers["parseq_layer"] = self.hidden, 2 * self.hidden
+            if self.variant.tree:
+                layers["ensemble_layer"] = 4 * self.hidden, 2 * self.hidden
+        return layers
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -112,12 +121,9 @@ class Plan:
         if self.variant.parseq:
             for level, size in zip(PARSEQ_LEVELS, (self.word_size, hidden, hidden), strict=True):
                 yield from self._lstm(f"parseq.{level}", size, architecture.directions)
-        layers = [("output", CLASSES, 2 * hidden if self.has_parseq_layer else self.document_size)]
-        if self.has_parseq_layer:
-            layers.append(("parseq_layer", 2 * hidden, hidden))
-        if self.has_ensemble_layer:
-            layers.append(("ensemble_layer", 2 * hidden, self.document_size))
-        for name, outputs, inputs in layers:
+        joined = (2 * hidden if self.variant.tree else 0) + (hidden if self.variant.parseq else 0)
+        output = {"output": (2 * hidden if self.dense_layers else joined, CLASSES)}
+        for name, (inputs, outputs) in (output | self.dense_layers).items():
             yield f"{name}.weight", (outputs, inputs), inputs
             yield f"{name}.bias", (outputs,), inputs
 

@@ -27,7 +27,6 @@ class TorchTrainer:
 
     @_in_float32
     def step(self, example: Example, target: Floats, mask: Callable[[int], Floats]) -> float:
-        self.model.train()
         self._adam.zero_grad(set_to_none=False)
         outputs = self.model(example, self._vectors, lambda x: x * self._tensor(mask(len(x))))
         loss = torch_loss(self._train.loss, outputs, self._tensor(target))
@@ -38,7 +37,7 @@ class TorchTrainer:
     @_in_float32
     @torch.no_grad()
     def outputs(self, example: Example) -> Floats:
-        return self.model.eval()(example, self._vectors).cpu().numpy()
+        return self.model(example, self._vectors).cpu().numpy()
 
     def weights(self) -> Weights:
         return {name: value.cpu().numpy().copy() for name, value in self.model.state_dict().items()}

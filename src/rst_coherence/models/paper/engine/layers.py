@@ -1,12 +1,14 @@
 """Layers over the kernels. `backward` undoes the last `forward` and takes the layer's Adam step."""
 
 import math
-from functools import lru_cache
+from functools import reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 
 from rst_coherence.models.learner import Weights
-from rst_coherence.models.paper.engine.lstm import lstm_backward, lstm_forward
+from rst_coherence.models.paper.engine.cells import cells_backward, cells_forward, chains
 from rst_coherence.models.paper.engine.products import (
     BETA1,
     BETA2,
@@ -14,21 +16,14 @@ from rst_coherence.models.paper.engine.products import (
     Matrix,
     adam_step,
     back_project,
-    padded,
     project,
     zeros,
 )
 from rst_coherence.models.paper.engine.target import PANEL, ROWS
-from rst_coherence.models.paper.engine.tree import tree_backward, tree_forward
 from rst_coherence.models.paper.examples import Numbers, Sequences, Shape
-from rst_coherence.models.paper.plan import Plan
+from rst_coherence.models.paper.plan import LSTM_GATES, TREE_GATES, Plan
 
 _HUGE_PAGE, _BLOCK = 2**21, 2**22  # in bytes, and in floats
-
-
-@lru_cache(64)
-def first_rows(count: int) -> Numbers:
-    return np.arange(count, dtype=np.int32)
 
 
 class Parameters:
@@ -66,23 +61,21 @@ class Linear:
         self._weight, self._biases = weight, biases
         blocks = [parameters.initial[name] for name in biases]
         if weight:
-            blocks.insert(
-                0, parameters.initial[weight] if is_table else parameters.initial[weight].T
-            )
+            given = parameters.initial[weight]
+            blocks.insert(0, given if is_table else given.T)
         matrix = np.vstack(blocks)
         self.inputs, self.outputs = len(matrix) - len(biases), matrix.shape[1]
-        self.depth, self.width = padded(len(matrix), ROWS), padded(self.outputs, PANEL)
-        matrix = np.pad(matrix, ((0, self.depth - len(matrix)), (0, self.width - self.outputs)))
-        self.packed = parameters.allocate(matrix.size).reshape(-1, self.depth, PANEL)
-        self.packed[:] = matrix.reshape(self.depth, -1, PANEL).swapaxes(0, 1)
+        matrix = np.pad(matrix, ((0, -len(matrix) % ROWS), (0, -self.outputs % PANEL)))
+        self.packed = parameters.allocate(matrix.size).reshape(-1, len(matrix), PANEL)
+        self.packed[:] = matrix.reshape(len(matrix), -1, PANEL).swapaxes(0, 1)
         self.moments = parameters.allocate(2 * matrix.size).reshape(-1, 2 * ROWS * PANEL)
         parameters.layers.append(self)
 
-    def forward(self, x: Matrix, rows: Numbers | None = None) -> Matrix:
-        """Of `x[rows]`, if they are given."""
-        rows = first_rows(len(x)) if rows is None else rows
+    def forward(self, x: Matrix, chosen: Numbers | None = None) -> Matrix:
+        """Of `x[chosen]`, if they are given."""
+        chosen = np.arange(len(x), dtype=np.int32) if chosen is None else chosen
         x = np.ascontiguousarray(x, np.float32)
-        self._x, y = project(x, rows, len(self._biases), self.packed)
+        self._x, y = project(x, chosen, len(self._biases), self.packed)
         return y
 
     def backward(self, dy: Matrix, to_inputs: bool = True) -> Matrix:
@@ -94,41 +87,71 @@ class Linear:
 
     def unpack(self, packed: Matrix) -> Weights:
         """Anything laid out like `self.packed`, by the modules' names and shapes."""
-        rows = packed.reshape(self.packed.shape).swapaxes(0, 1).reshape(self.depth, -1)
-        rows = rows[:, : self.outputs]
-        named = dict(zip(self._biases, rows[self.inputs :], strict=False))
+        matrix = np.hstack(list(packed.reshape(self.packed.shape)))[:, : self.outputs]
+        weight, biases = np.split(matrix, [self.inputs])
+        named = dict(zip(self._biases, biases, strict=False))
         if self._weight:
-            named[self._weight] = rows[: self.inputs] if self._is_table else rows[: self.inputs].T
+            named[self._weight] = weight if self._is_table else weight.T
         return {name: value.copy() for name, value in named.items()}
 
 
+class Cells:
+    """The recurrent part of an LSTM or of a tree. `cells.py` describes `design` and `graph`."""
+
+    def __init__(self, recurrent: Linear, size: int, design: Any) -> None:
+        self._recurrent, self._size, self._design = recurrent, size, design
+
+    def forward(
+        self, graph: Any, top: Numbers, inputs: Matrix, leaves: Matrix | None = None
+    ) -> Matrix:
+        """The (h, c) of the nodes `top`. `leaves` has those of the first level."""
+        children, level_ends, _ = graph
+        states = zeros(len(children) + 1, 2 * self._size)
+        if leaves is not None:
+            states[: len(leaves)] = leaves
+        self._layer = graph, self._design, self._recurrent.packed, states
+        self._top, self._shapes, self._leaves = top, (states.shape, inputs.shape), level_ends[0]
+        self._gates, self._below = cells_forward(*self._layer, inputs)
+        return states[top]
+
+    def backward(self, d_top: Matrix) -> tuple[Matrix, Matrix]:
+        """From the gradient of the top's h, or (h, c), to those of the inputs and the leaves."""
+        d_states, d_inputs = (zeros(*shape) for shape in self._shapes)
+        d_states[self._top, : d_top.shape[1]] = d_top
+        cells_backward(*self._layer, self._gates, (d_states, d_inputs))
+        self._recurrent.update(self._below[self._leaves :], self._gates[self._leaves :])
+        return d_inputs, d_states[: self._leaves]
+
+
 class Lstm:
-    def __init__(self, parameters: Parameters, name: str, reverse: bool = False) -> None:
-        suffix = "_l0_reverse" if reverse else "_l0"
-        names = [f"{name}.{part}{suffix}" for part in ("weight_ih", "bias_ih", "bias_hh")]
-        inputs = Linear(parameters, names[0], *names[1:])
-        recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
-        self._weights = inputs.packed, recurrent.packed
-        self._moments = inputs.moments, recurrent.moments
-        self._parameters, self._size, self._reverse = parameters, recurrent.inputs, reverse
+    """With two directions, their states are summed."""
 
-    def forward(self, x: Matrix, sequences: Sequences) -> Matrix:
-        """The last (h, c) of each sequence of x's rows. A repeated row is projected once."""
-        x, arrays = np.ascontiguousarray(x), (sequences.items, sequences.order, sequences.lengths)
-        final, self._saved = lstm_forward(x, arrays, self._reverse, self._size, self._weights)
-        return final
+    def __init__(self, parameters: Parameters, name: str, directions: int) -> None:
+        self._ways = []
+        for suffix in ("_l0", "_l0_reverse")[:directions]:
+            weight, *biases = (f"{name}.{p}{suffix}" for p in ("weight_ih", "bias_ih", "bias_hh"))
+            inputs = Linear(parameters, weight, *biases)
+            recurrent = Linear(parameters, f"{name}.weight_hh{suffix}")
+            self._ways.append((inputs, Cells(recurrent, recurrent.inputs, (LSTM_GATES, 4, 0))))
 
-    def backward(self, d_final: Matrix, to_inputs: bool) -> Matrix:
-        """`d_final` is for h alone, or for (h, c). The result keeps its padding."""
-        adam = self._weights, self._moments, self._parameters.clock
-        return lstm_backward(self._saved, np.ascontiguousarray(d_final), to_inputs, *adam)
+    def forward(self, x: Matrix, text: Sequences) -> Matrix:
+        """The last (h, c) of each sequence. A vector that is read again is projected once."""
+        longest_first, states = np.argsort(-text.lengths, kind="stable"), []
+        for way, (inputs, cells) in enumerate(self._ways):
+            graph, lasts = chains(text.order, text.lengths, longest_first, way == 1)
+            states.append(cells.forward(graph, lasts, inputs.forward(x, text.items)))
+        return reduce(add, states)
+
+    def backward(self, d_last: Matrix, to_inputs: bool) -> Matrix:
+        dx = [inputs.backward(cells.backward(d_last)[0], to_inputs) for inputs, cells in self._ways]
+        return reduce(add, dx)
 
 
 class TreeLstm:
     def __init__(self, parameters: Parameters, plan: Plan) -> None:
         self._size, self._label_gates = plan.hidden, plan.architecture.label_gates
-        self._first_level = 0 if plan.has_leaf_cells else 1
-        self._children = Linear(parameters, "tree.from_children.weight")
+        design = TREE_GATES, self._label_gates, 0 if plan.has_leaf_cells else 1
+        self._cells = Cells(Linear(parameters, "tree.from_children.weight"), plan.hidden, design)
         self._labels = self._inputs = None
         if plan.label_count:
             self._labels = Linear(parameters, "tree.labels.weight", is_table=True)
@@ -139,28 +162,18 @@ class TreeLstm:
 
     def forward(self, shape: Shape, leaves: Matrix | None) -> Matrix:
         """The root's children's hidden states (1 x 2H). `leaves` is each EDU's (h, c)."""
-        self._shape, self._states = shape, zeros(len(shape.children) + 1, 2 * self._size)
-        if leaves is not None:
-            self._states[: len(leaves)] = leaves
-        cell = (shape.label_set_of, self._label_gates, self._children.packed)
-        self._tree = (*cell, shape.children, shape.level_ends, self._first_level)
-        inputs = self._project(shape.label_sets)
-        self._input_shape = inputs.shape
-        self._saved = tree_forward(inputs, *self._tree, self._states)
-        return self._states[shape.top, : self._size].reshape(1, -1)
+        graph = shape.children, shape.level_ends, shape.label_set_of
+        top = self._cells.forward(graph, shape.top, self._project(shape.label_sets), leaves)
+        return top[:, : self._size].reshape(1, -1)
 
     def backward(self, d_top: Matrix) -> Matrix:
         """The gradient of the leaves' (h, c)."""
-        (gates, below), leaves = self._saved, self._shape.level_ends[0]
-        d_states, d_inputs = zeros(*self._states.shape), zeros(*self._input_shape)
-        d_states[self._shape.top, : self._size] = d_top.reshape(2, -1)
-        tree_backward(gates, *self._tree, self._states, d_states, d_inputs)
-        self._children.update(below[leaves:], gates[leaves:])
+        d_inputs, d_leaves = self._cells.backward(d_top.reshape(2, -1))
         if self._inputs:
             d_labels = self._inputs.backward(d_inputs, self._labels is not None)
             if self._labels:
                 self._labels.backward(d_labels.reshape(-1, self._labels.outputs), False)
-        return d_states[:leaves]
+        return d_leaves
 
     def _project(self, labels: Numbers) -> Matrix:
         if not self._inputs:

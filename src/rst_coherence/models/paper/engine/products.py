@@ -35,20 +35,20 @@ def zeros(rows: int, columns: int) -> Any:
 
 
 @kernel
-def project(x: Matrix, rows: Any, biases: int, weights: Matrix) -> Any:
-    """x[rows] with its ones and padding, and that times the weights."""
+def project(x: Matrix, chosen: Any, biases: int, weights: Matrix) -> Any:
+    """x[chosen] with its ones and padding, and that times the weights."""
     panels, depth, _ = weights.shape
-    size, inputs = x.shape[1], empty(len(rows), depth)
-    for row, source in enumerate(rows):
-        later = rows[min(row + 2, len(rows) - 1)] % len(x)  # word vectors come from main memory
+    size, inputs = x.shape[1], empty(len(chosen), depth)
+    for row, source in enumerate(chosen):
+        later = chosen[min(row + 2, len(chosen) - 1)] % len(x)  # words come from main memory
         for j in range(0, size, LANES):
             prefetch(x, later, j, LANES)
             store(inputs, row, j, size - j, load(x, source % len(x), j, size - j))
         for j in range(size, depth):
             inputs[row, j] = 1 if j < size + biases else 0
-    y = empty(len(rows), panels * PANEL)
+    y = empty(len(chosen), panels * PANEL)
     # Literals would be compiled apart.
-    product(inputs, weights, y, np.int64(0), len(rows), np.bool_(False))
+    product(inputs, weights, y, np.int64(0), len(chosen), np.bool_(False))
     return inputs, y
 
 
@@ -66,11 +66,6 @@ def back_project(
     back_product(dy, weights, np.int64(0), len(dx), dx)
     adam_step(x, dy, weights, moments, clock)
     return dx
-
-
-@kernel
-def padded(size: int, multiple: int) -> int:
-    return (size + multiple - 1) // multiple * multiple
 
 
 @kernel

@@ -193,8 +193,3 @@ def tanh(x: Any) -> Any:
     above = (((1.42692308e-08 * s + 2.12510455e-05) * s + 3.53402691e-03) * s + 1.34132470e-01) * s
     below = (((8.14512429e-07 * s + 3.34886490e-04) * s + 2.60227516e-02) * s + 4.67465697e-01) * s
     return x * (above + 1.0) / (below + 1.0)
-
-
-@kernel
-def sigmoid(x: Any) -> Any:
-    return 0.5 + 0.5 * tanh(0.5 * x)

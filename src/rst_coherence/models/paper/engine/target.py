@@ -12,4 +12,4 @@ ROWS = 5
 LANES, VECTORS = (16, 5) if HAS_AVX512 else (8, 2) if IS_X86 else (4, 4)
 PANEL = LANES * VECTORS
 
-kernel = compiler(f"{__package__}.lstm", f"{__package__}.tree", f"{__package__}.products")
+kernel = compiler(f"{__package__}.cells")

@@ -1,8 +1,9 @@
 """All documents on the device, from which each seed takes its own at each step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
+from torch import Tensor
 
 from rst_coherence.models.losses import Floats
 from rst_coherence.models.paper.examples import Example
@@ -10,28 +11,27 @@ from rst_coherence.models.paper.plan import Plan
 from rst_coherence.models.paper.stacked.graphs import Integers, make_graphs
 from rst_coherence.models.paper.stacked.schedule import Outline, Schedule, Scheduler
 
-Outlines = Mapping[str, Outline]
-
-
-def make_schedulers(
-    plan: Plan, examples: Sequence[Example], device: torch.device
-) -> dict[str, Scheduler]:
-    return {name: Scheduler(graphs, device) for name, graphs in make_graphs(plan, examples).items()}
+Outlines = dict[str, Outline]
+STEPS_PER_BLOCK = 32
 
 
 class Documents:
     def __init__(
         self, plan: Plan, examples: Sequence[Example], vectors: Floats, device: str
     ) -> None:
-        self.count = len(examples)
-        self.vectors = torch.tensor(vectors, dtype=torch.float32, device=device)
+        self.plan, self.count = plan, len(examples)
+        self.vectors = torch.as_tensor(vectors, dtype=torch.float32, device=device)
         self.device = self.vectors.device  # with its index, which another thread would not know
-        self.schedulers = make_schedulers(plan, examples, self.device)
+        layers = make_graphs(plan, examples)
+        self.schedulers = {name: Scheduler(graphs, self.device) for name, graphs in layers.items()}
 
-    def outlines(self, chosen: Integers) -> list[Outlines]:
-        """For each step of a block: `chosen` is steps x seeds."""
-        layers = {name: each.outlines(chosen) for name, each in self.schedulers.items()}
-        return [{name: layers[name][step] for name in layers} for step in range(len(chosen))]
+    def blocks(self, order: Integers) -> Iterator[tuple[Tensor, list[Outlines]]]:
+        """`order` is steps x seeds. Each block of it comes with its steps' outlines."""
+        for start in range(0, len(order), STEPS_PER_BLOCK):
+            block = order[start : start + STEPS_PER_BLOCK]
+            layers = {name: each.outlines(block) for name, each in self.schedulers.items()}
+            steps = [{name: layers[name][step] for name in layers} for step in range(len(block))]
+            yield torch.as_tensor(block, device=self.device), steps
 
     def schedules(self, outlines: Outlines) -> dict[str, Schedule]:
         return {name: each.schedule(outlines[name]) for name, each in self.schedulers.items()}

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rst_coherence.models.paper.examples import NONE, Example, Numbers, Sequences, Shape
-from rst_coherence.models.paper.plan import Plan
+from rst_coherence.models.paper.examples import NONE, Example, Sequences, Shape
+from rst_coherence.models.paper.plan import PARSEQ_LEVELS, Plan
 
 Integers = NDArray[np.integer[Any]]
 
@@ -31,14 +31,9 @@ def make_graphs(plan: Plan, examples: Sequence[Example]) -> dict[str, list[list[
         graphs["tree"] = [[_tree(example.shape) for example in examples if example.shape]]
     if plan.variant.edus:
         graphs["tree.edus"] = _texts([example.edus for example in examples if example.edus], 1)
-    if plan.variant.parseq:
-        directions = plan.architecture.directions
-        texts = [example.sentences for example in examples if example.sentences]
-        sizes = [e.paragraph_sizes for e in examples if e.paragraph_sizes is not None]
-        counts = [np.array([len(paragraphs)], np.int32) for paragraphs in sizes]
-        graphs["parseq.words"] = _texts(texts, directions)
-        graphs["parseq.sentences"] = _texts([_in_order(each) for each in sizes], directions)
-        graphs["parseq.paragraphs"] = _texts([_in_order(each) for each in counts], directions)
+    for at, level in enumerate(PARSEQ_LEVELS if plan.variant.parseq else ()):
+        texts = [example.text[at] for example in examples]
+        graphs[f"parseq.{level}"] = _texts(texts, plan.architecture.directions)
     return graphs
 
 
@@ -46,11 +41,6 @@ def _tree(shape: Shape) -> Graph:
     widths = np.diff(shape.level_ends, prepend=0)
     levels = np.repeat(np.arange(len(widths)), widths)
     return Graph(levels, shape.children, shape.labels, shape.top)
-
-
-def _in_order(lengths: Numbers) -> Sequences:
-    rows = np.arange(lengths.sum(), dtype=np.int32)
-    return Sequences(rows, rows, lengths)
 
 
 def _texts(texts: Sequence[Sequences], directions: int) -> list[list[Graph]]:

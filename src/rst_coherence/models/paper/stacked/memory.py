@@ -2,15 +2,15 @@
 
 import gc
 import math
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import torch
 
 from rst_coherence.compute.limits import available_memory
 from rst_coherence.errors import UnavailableError
-from rst_coherence.models.paper.plan import Plan
-from rst_coherence.models.paper.stacked.schedule import Scheduler
+from rst_coherence.models.paper.stacked.documents import Documents
 
 Seed = TypeVar("Seed")
 Result = TypeVar("Result")
@@ -19,7 +19,7 @@ _GPU_SHARE = 0.8  # the allocator loses some to fragments
 _HOST_SHARE = 0.25  # a host short of memory kills the process, so halving cannot help there
 _COPIES = 6  # weights, gradients and two moments, and a step's reordered copies of the first two
 _STATES_PER_SLOT, _STATES_PER_ITEM = 26, 14  # vectors of size H, rounded up from a tree's cells
-_EXHAUSTED = ("out of memory", "can't allocate memory", "not enough memory", "ALLOC_FAILED")
+_EXHAUSTED = re.compile("out of memory|can't allocate memory|not enough memory|ALLOC_FAILED")
 
 
 def usable_bytes(device: torch.device) -> float:
@@ -29,24 +29,22 @@ def usable_bytes(device: torch.device) -> float:
     return _HOST_SHARE * available_memory()  # Apple's GPUs share it
 
 
-def bytes_per_seed(plan: Plan, schedulers: Mapping[str, Scheduler]) -> int:
+def seeds_that_fit(documents: Documents, device: torch.device) -> int:
     """In training, were the widest and the deepest documents all to meet in one step."""
+    plan = documents.plan
     floats = _COPIES * plan.parameter_count
-    for layer in schedulers.values():
-        slots = layer.most_slots_per_run * _STATES_PER_SLOT * plan.hidden
-        items = layer.most_items_per_run * (_STATES_PER_ITEM * plan.hidden + 2 * plan.word_size)
+    for layer in documents.schedulers.values():
+        slots = layer.most_slots * _STATES_PER_SLOT * plan.hidden
+        items = layer.most_items * (_STATES_PER_ITEM * plan.hidden + 2 * plan.word_size)
         floats += layer.directions * (slots + items)
-    return 4 * floats
-
-
-def seeds_that_fit(plan: Plan, schedulers: Mapping[str, Scheduler], device: torch.device) -> int:
-    return max(1, int(usable_bytes(device) // bytes_per_seed(plan, schedulers)))
+    return max(1, int(usable_bytes(device) // (4 * floats)))
 
 
 def in_stacks(
-    work: Callable[[Sequence[Seed]], Sequence[Result]], seeds: Sequence[Seed], size: int
+    work: Callable[[Sequence[Seed]], Sequence[Result]], seeds: Sequence[Seed], documents: Documents
 ) -> list[Result]:
-    """`work` on at most `size` seeds at a time. A stack that runs out of memory restarts halved."""
+    """`work` on as many seeds at a time as fit. A stack that runs out of memory restarts halved."""
+    size = seeds_that_fit(documents, documents.device)
     results: list[Result] = []
     while remaining := seeds[len(results) :]:
         stacks = math.ceil(len(remaining) / size)
@@ -55,7 +53,8 @@ def in_stacks(
             results += work(stack)
             continue
         except (MemoryError, RuntimeError) as error:
-            if not _is_out_of_memory(error):
+            is_named = isinstance(error, MemoryError | torch.OutOfMemoryError)  # not every one is
+            if not is_named and not _EXHAUSTED.search(str(error)):
                 raise
             if len(stack) == 1:
                 raise UnavailableError(
@@ -67,10 +66,3 @@ def in_stacks(
         torch.cuda.empty_cache()
         size = math.ceil(len(stack) / 2)
     return results
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA's own allocator has an error class for it."""
-    if isinstance(error, MemoryError | torch.OutOfMemoryError):
-        return True
-    return any(words in str(error) for words in _EXHAUSTED)

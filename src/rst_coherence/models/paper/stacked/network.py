@@ -1,46 +1,51 @@
 """Any variant, with a leading axis of runs on every layer. It mirrors `CoherenceModel`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from rst_coherence.models.paper.plan import GATES, PARSEQ_LEVELS, Plan
-from rst_coherence.models.paper.stacked.cells import LSTM_GATES, TREE_GATES, Cells, take
-from rst_coherence.models.paper.stacked.parameters import Parameters
+from rst_coherence.models.learner import Weights
+from rst_coherence.models.paper.plan import GATES, LSTM_GATES, PARSEQ_LEVELS, TREE_GATES
+from rst_coherence.models.paper.stacked.cells import Cells, take
+from rst_coherence.models.paper.stacked.documents import Documents, Outlines
 from rst_coherence.models.paper.stacked.schedule import Schedule
 
 Schedules = Mapping[str, Schedule]
-
-
-def mask_sizes(plan: Plan) -> list[int]:
-    """Of a step's dropout masks, in the order in which they are drawn."""
-    sizes = []
-    if plan.has_parseq_layer:
-        sizes += [plan.hidden, 2 * plan.hidden]
-    if plan.has_ensemble_layer:
-        sizes += [plan.document_size, 2 * plan.hidden]
-    return sizes
+_REVERSE = "_reverse"
 
 
 class Network:
-    def __init__(self, plan: Plan, parameters: Parameters, vectors: Tensor) -> None:
-        self._plan, self._weights, self._vectors = plan, parameters.values, vectors
+    """`weights[name]` is runs x its shape. An LSTM's reverse runs follow its forward ones."""
 
-    def forward(self, schedules: Schedules, masks: Tensor) -> Tensor:
+    def __init__(self, documents: Documents, stack: Sequence[Weights]) -> None:
+        self._documents, self._plan, self._vectors = documents, documents.plan, documents.vectors
+        self.mask_sizes = [size for sizes in self._plan.dense_layers.values() for size in sizes]
+        self.weights, self._seeds, names = dict[str, Tensor](), len(stack), self._plan.shapes
+        for name in names:
+            if not name.endswith(_REVERSE):
+                ways = [way for way in (name, name + _REVERSE) if way in names]
+                runs = [seed[way] for way in ways for seed in stack]
+                self.weights[name] = self._vectors.new_tensor(np.stack(runs), requires_grad=True)
+
+    def weights_of(self, position: int) -> Weights:
+        """One seed's, as the other engines name them."""
+        found = {}
+        for name in self._plan.shapes:
+            run = self._seeds + position if name.endswith(_REVERSE) else position
+            found[name] = self.weights[name.removesuffix(_REVERSE)][run].numpy(force=True)
+        return found
+
+    def forward(self, outlines: Outlines, masks: Tensor) -> Tensor:
         """Seeds x 3. `masks` is each seed's scaled dropout masks, end to end."""
-        plan, sizes = self._plan, mask_sizes(self._plan)
-        each_mask = iter(masks[:, None].split(sizes, 2) if sizes else ())
-        parts = [self._tree(schedules)] if plan.variant.tree else []
-        if plan.variant.parseq:
-            text = self._parseq(schedules)
-            if plan.has_parseq_layer:
-                text = self._dense("parseq_layer", text, each_mask)
-            parts.append(text)
-        document = torch.cat(parts, 2)
-        if plan.has_ensemble_layer:
-            document = self._dense("ensemble_layer", document, each_mask)
-        return self._linear(document, "output.weight", self._weights["output.bias"])[:, 0]
+        flags, schedules = self._plan.variant, self._documents.schedules(outlines)
+        each_mask = iter(masks[:, None].split(self.mask_sizes, 2) if self.mask_sizes else ())
+        parts = [self._tree(schedules)] if flags.tree else []
+        if flags.parseq:
+            parts.append(self._dense("parseq_layer", self._parseq(schedules), each_mask))
+        document = self._dense("ensemble_layer", torch.cat(parts, 2), each_mask)
+        return self._linear(document, "output.weight", self.weights["output.bias"])[:, 0]
 
     def _tree(self, schedules: Schedules) -> Tensor:
         """The root's children's hidden states (seeds x 1 x 2H)."""
@@ -49,13 +54,13 @@ class Network:
         inputs = self._label_gates(schedule.features)
         if plan.architecture.label_gates < GATES:  # the two forget gates share one
             inputs = torch.cat([inputs, inputs[..., -plan.hidden :]], 2)
-        cells = Cells(schedule, TREE_GATES, first_level=0 if plan.has_leaf_cells else 1)
-        states = cells(inputs, self._weights["tree.from_children.weight"], leaves)
+        layer = schedule, TREE_GATES, 0 if plan.has_leaf_cells else 1
+        states = Cells.apply(layer, inputs, self.weights["tree.from_children.weight"], leaves)
         return states[:, :, 0].flatten(1)[:, None]
 
     def _label_gates(self, labels: Tensor) -> Tensor:
         """From seeds x nodes x labels per cell to seeds x nodes x (label gates x H)."""
-        plan, weights, (seeds, nodes, _) = self._plan, self._weights, labels.shape
+        plan, weights, (seeds, nodes, _) = self._plan, self.weights, labels.shape
         if plan.label_count:
             # A product, whose gradient sums in a fixed order, unlike a look-up's.
             numbers = torch.arange(plan.label_count, device=labels.device)
@@ -77,16 +82,18 @@ class Network:
 
     def _lstm(self, name: str, schedules: Schedules, x: Tensor | None = None) -> Tensor:
         """Each sequence's last (h, c), runs x sequences x 2 x H. Without `x` it reads words."""
-        schedule, weights = schedules[name], self._weights
-        if x is None:  # NONE is the last row
+        schedule, weights = schedules[name], self.weights
+        if x is None:  # NONE is the last vector
             x = take(self._vectors, schedule.features[..., 0] % len(self._vectors))
         bias = weights[f"{name}.bias_ih_l0"] + weights[f"{name}.bias_hh_l0"]
         inputs = self._linear(x, f"{name}.weight_ih_l0", bias)
-        return Cells(schedule, LSTM_GATES, first_level=0)(inputs, weights[f"{name}.weight_hh_l0"])
+        return Cells.apply((schedule, LSTM_GATES, 0), inputs, weights[f"{name}.weight_hh_l0"], None)
 
     def _dense(self, name: str, x: Tensor, masks: Iterator[Tensor]) -> Tensor:
-        y = self._linear(x * next(masks), f"{name}.weight", self._weights[f"{name}.bias"])
+        if name not in self._plan.dense_layers:
+            return x
+        y = self._linear(x * next(masks), f"{name}.weight", self.weights[f"{name}.bias"])
         return y.relu() * next(masks)
 
     def _linear(self, x: Tensor, weight: str, bias: Tensor) -> Tensor:
-        return torch.baddbmm(bias[:, None], x, self._weights[weight].mT)
+        return torch.baddbmm(bias[:, None], x, self.weights[weight].mT)

@@ -15,7 +15,6 @@ from torch import Tensor
 
 from rst_coherence.models.paper.examples import NONE
 from rst_coherence.models.paper.stacked.graphs import Graph, Integers
-from rst_coherence.models.paper.stacked.ragged import Ragged
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,23 @@ class Schedule:
         return [runs * width for runs, width in self.rectangles]
 
     def by_level(self, values: Tensor) -> tuple[Tensor, ...]:
-        """Each level's rows of `values`, which has a row per slot."""
+        """Each level's part of `values`, which has an entry for each slot."""
         return values[1:].split(self.sizes)
+
+
+class _Ragged:
+    """Each document's integers, kept on the device without padding."""
+
+    def __init__(self, arrays: list[Integers], device: torch.device) -> None:
+        self.lengths = np.array([len(array) for array in arrays])
+        padding = np.full((1, *arrays[0].shape[1:]), NONE)
+        self._values = torch.as_tensor(np.concatenate([*arrays, padding]), device=device).long()
+        self._edges = torch.as_tensor(np.append(0, self.lengths.cumsum())[:, None], device=device)
+
+    def take(self, documents: Tensor, length: int) -> Tensor:
+        """Documents x length x the rest of an array's shape, padded with NONE."""
+        places = self._edges[documents] + torch.arange(length, device=documents.device)
+        return self._values[places.masked_fill_(places >= self._edges[1:][documents], NONE)]
 
 
 class Scheduler:
@@ -56,20 +70,13 @@ class Scheduler:
         self.directions, self._documents, self._device = len(graphs), len(graphs[0]), device
         every = [graph for direction in graphs for graph in direction]
         self._children = every[0].children.shape[1]
-        self._items = Ragged([_item_table(graph) for graph in every], device)
-        self._outputs = Ragged([graph.outputs for graph in every], device)
+        self._items = _Ragged([_item_table(graph) for graph in every], device)
+        self._outputs = _Ragged([graph.outputs for graph in every], device)
         depth = 1 + max(graph.levels.max(initial=0) for graph in every)
         self._widths = np.array([np.bincount(g.levels, minlength=depth) for g in every], np.int32)
         self._widths[:, 0] = self._widths[:, 0].clip(1)  # a document without words has a level too
         self._depths = np.count_nonzero(self._widths, axis=1)
-
-    @property
-    def most_slots_per_run(self) -> int:
-        return int(self._widths.max(0).sum())
-
-    @property
-    def most_items_per_run(self) -> int:
-        return int(self._items.lengths.max())
+        self.most_slots, self.most_items = self._widths.max(0).sum(), self._items.lengths.max()
 
     def outlines(self, documents: Integers) -> list[Outline]:
         """For a block of steps: `documents` is steps x seeds."""
