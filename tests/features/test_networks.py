@@ -73,7 +73,7 @@ def test_surprise_is_the_loss_that_transformers_gives(tmp_path):
 def test_new_adapters_change_nothing_and_are_all_that_learns(tmp_path):
     folder, pieces = tiny_encoder(tmp_path), [101, 2000, 3000, 102]
     encoder = AdaptedEncoder(Backbone(folder, None, 1, "float32"), rank=2)
-    states = encoder(encoder.backbone.lower_states([pieces]), [4])
+    states = encoder(encoder.backbone.lower_states([pieces[1:-1]]), [4])
     torch.testing.assert_close(states, next(FrozenEncoder(folder)([pieces]))[-1])
     states[:, 0].sum().backward()
     assert [bool(p.grad.any()) for p in encoder.parameters()] == [False, True] * 4
@@ -143,6 +143,14 @@ def test_an_encoder_never_gets_random_weights(tmp_path, change, fault):
     config.write_text(json.dumps(json.loads(config.read_text()) | change))
     with pytest.raises(RstCoherenceError, match=fault):
         check_encoder(settings)
+
+
+@pytest.mark.parametrize("load", [FrozenEncoder, lambda at: Backbone(at, None, 1, "float32")])
+def test_missing_weights_are_named_without_the_check_too(tmp_path, load):
+    config = tiny_encoder(tmp_path) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 3}))
+    with pytest.raises(RstCoherenceError, match=r"do not fit.*layer\.2"):
+        load(tmp_path)
 
 
 def test_encodings_are_known_by_the_precision_that_is_used(tmp_path, monkeypatch):

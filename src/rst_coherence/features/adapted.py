@@ -1,6 +1,5 @@
 """A frozen encoder whose top layers learn through low-rank adapters (Hu et al. 2021)."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from rst_coherence.errors import SettingsError
 from rst_coherence.features.bert import Bert, Layer, is_plain_bert
 from rst_coherence.features.linear import Linear
+from rst_coherence.features.pretrained import load_tokenizer, read_config
 
 _SCALE = 0.3  # at 1, and a learning rate of 7e-4, every state of roberta-base became the same
 
@@ -47,17 +47,23 @@ class Backbone:
     def __init__(
         self, folder: Path, layers: int | None, adapted: int, precision: str, device: str = "cpu"
     ) -> None:
-        config = json.loads((folder / "config.json").read_bytes())
+        config = read_config(folder)
         if not is_plain_bert(config):
             raise SettingsError(f"Only BERT and RoBERTa models can be fine-tuned, not {folder}.")
         self.size, self.wide = config["hidden_size"], config["intermediate_size"]
         self.bert = Bert(folder, config, layers, precision, device)
         first = max(0, len(self.bert.layers) - adapted)
         self.bert.layers, self.top = self.bert.layers[:first], self.bert.layers[first:]
+        self.tokenizer = load_tokenizer(folder)
+        self.markers = self.tokenizer.encode("").ids
 
-    def lower_states(self, sequences: Sequence[Sequence[int]]) -> Tensor:
-        """What enters the first adapted layer (pieces x size, the sequences end to end)."""
-        return self.bert(sequences)[-1]
+    def pieces(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def lower_states(self, windows: Sequence[Sequence[int]]) -> Tensor:
+        """What enters the first adapted layer: the windows end to end, each between two markers."""
+        first, last = self.markers
+        return self.bert([[first, *window, last] for window in windows])[-1]
 
 
 class AdaptedEncoder(nn.Module):

@@ -4,7 +4,7 @@ The sequences are laid end to end, so nothing is spent on padding. Importing `tr
 the tests compare this with, would also cost every worker and command several seconds.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import torch.nn.functional as F
 from safetensors import safe_open
 from torch import Tensor
 
+from rst_coherence.errors import SettingsError
 from rst_coherence.features.linear import Linear, frozen_linear, stacked
 
 _PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
@@ -30,7 +31,7 @@ class Layer:
     last_norm: Pair
 
 
-def is_plain_bert(config: Mapping[str, Any]) -> bool:
+def is_plain_bert(config: Any) -> bool:
     return (
         config.get("model_type") in _PREFIXES
         and config.get("hidden_act") == "gelu"
@@ -38,14 +39,16 @@ def is_plain_bert(config: Mapping[str, Any]) -> bool:
     )
 
 
+def misfit(folder: Path, cause: str) -> SettingsError:
+    return SettingsError(
+        f"The weights in {folder} do not fit its config.json ({cause}). Save the model again, or "
+        "choose another."
+    )
+
+
 class Bert:
     def __init__(
-        self,
-        folder: Path,
-        config: Mapping[str, Any],
-        layers: int | None,
-        precision: str = "float32",
-        device: str = "cpu",
+        self, folder: Path, config: Any, layers: int | None, precision: str, device: str
     ) -> None:
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         with safe_open(folder / "model.safetensors", "pt") as file:
@@ -53,6 +56,8 @@ class Bert:
             names = {_plain_name(name, prefix): name for name in file.keys()}  # noqa: SIM118
 
             def read(name: str) -> Tensor:
+                if name not in names:
+                    raise misfit(folder, f"{name} is missing")
                 return file.get_tensor(names[name]).to(device, torch.float32)
 
             def pair(*parts: str) -> Pair:

@@ -1,6 +1,5 @@
 """Running a frozen pretrained encoder over sequences of word pieces."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,9 @@ import torch
 from torch import Tensor
 
 from rst_coherence.errors import SettingsError
-from rst_coherence.features.bert import Bert, is_plain_bert
+from rst_coherence.features.bert import Bert, is_plain_bert, misfit
 from rst_coherence.features.linear import has_bfloat16, has_int8
+from rst_coherence.features.pretrained import read_config
 from rst_coherence.features.windows import overlapping
 
 Sequences = Sequence[Sequence[int]]
@@ -27,15 +27,12 @@ class FrozenEncoder:
         precision: str = "float32",
         device: str = "cpu",
     ) -> None:
-        config = json.loads((folder / "config.json").read_bytes())
-        self._run: Callable[[Sequences], list[Tensor]]
-        try:
-            if is_plain_bert(config):
-                self._run = Bert(folder, config, layers, precision, device)
-            else:
-                self._run = _other(folder, layers, device)
-        except KeyError as error:
-            raise _misfit(folder, f"{error} is missing") from None
+        config = read_config(folder)
+        self._run: Callable[[Sequences], list[Tensor]] = (
+            Bert(folder, config, layers, precision, device)
+            if is_plain_bert(config)
+            else _other(folder, layers, device)
+        )
 
     def __call__(self, sequences: Sequences) -> Iterator[list[Tensor]]:
         """For each sequence alone, its embeddings and each layer's states (pieces x size)."""
@@ -57,7 +54,7 @@ def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
 def used_precision(folder: Path, precision: str, device: str) -> str:
     """What asking for `precision` gives with this model, on this machine."""
     has_hardware = {"int8": has_int8(), "bfloat16": has_bfloat16()}.get(precision)
-    is_ours = is_plain_bert(json.loads((folder / "config.json").read_bytes()))
+    is_ours = is_plain_bert(read_config(folder))
     return precision if has_hardware and is_ours and device == "cpu" else "float32"
 
 
@@ -80,15 +77,8 @@ def checked_model(folder: Path) -> Any:
         raise SettingsError(f"{folder} is not a BERT-style encoder ({cause}).") from None
     made_up = [*loading["missing_keys"], *(name for name, *_ in loading["mismatched_keys"])]
     if made_up := sorted(name for name in made_up if "pooler" not in name):  # which is not used
-        raise _misfit(folder, f"{len(made_up)} are missing or misshapen, such as {made_up[0]}")
+        raise misfit(folder, f"{len(made_up)} are missing or misshapen, such as {made_up[0]}")
     return model
-
-
-def _misfit(folder: Path, cause: str) -> SettingsError:
-    return SettingsError(
-        f"The weights in {folder} do not fit its config.json ({cause}). Save the model again, or "
-        "choose another."
-    )
 
 
 def _other(folder: Path, layers: int | None, device: str) -> Callable[[Sequences], list[Tensor]]:

@@ -47,7 +47,14 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
     try:
         folder = Path(fetch())
     except Exception as error:
-        raise _not_downloaded(name, revision, error) from None
+        cause = str(error).strip().partition("\n")[0]
+        raise UnavailableError(
+            f"The model {name} is not on this machine and could not be downloaded from "
+            f"huggingface.co ({cause}). Check its name and your connection; it is fetched only "
+            f"once. For a machine that is offline, run `hf download {name} "
+            f"{' '.join(ENCODER_FILES)} --revision {revision or 'main'}` on another, and copy "
+            "~/.cache/huggingface over."
+        ) from None
     if missing := _missing_files(folder):
         raise UnavailableError(
             f"The model {name} on huggingface.co has no {missing}. Load it and its tokenizer with "
@@ -56,14 +63,8 @@ def encoder_folder(name: str, revision: str | None = None) -> Path:
     return folder
 
 
-def _not_downloaded(name: str, revision: str | None, error: Exception) -> UnavailableError:
-    cause = str(error).strip().partition("\n")[0]
-    return UnavailableError(
-        f"The model {name} is not on this machine and could not be downloaded from "
-        f"huggingface.co ({cause}). Check its name and your connection; it is fetched only once. "
-        f"For a machine that is offline, run `hf download {name} {' '.join(ENCODER_FILES)} "
-        f"--revision {revision or 'main'}` on another, and copy ~/.cache/huggingface over."
-    )
+def read_config(folder: Path) -> Any:
+    return json.loads((folder / "config.json").read_bytes())
 
 
 def local_files(name: str, root: Path) -> list[Path]:
@@ -73,7 +74,7 @@ def local_files(name: str, root: Path) -> list[Path]:
 
 def max_pieces(folder: Path) -> int:
     """How many word pieces an encoder can read at once, besides its two markers."""
-    config = json.loads((folder / "config.json").read_bytes())
+    config = read_config(folder)
     positions = config.get("max_position_embeddings", 512)
     if config.get("model_type") in ("roberta", "xlm-roberta", "camembert", "mpnet"):
         positions -= config.get("pad_token_id", 1) + 1  # these count from past the padding index

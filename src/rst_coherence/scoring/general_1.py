@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import torch
 
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.features.linear import int8_name
 from rst_coherence.scorers.general_1.blend import SCALE, sentence_fits
-from rst_coherence.scorers.general_1.network import SentenceJudge
 from rst_coherence.scorers.general_1.reading import Reader
-from rst_coherence.scorers.general_1.weights import WEIGHTS, new_judge, read_weights
+from rst_coherence.scorers.general_1.weights import WEIGHTS, read_weights
 from rst_coherence.scorers.surprise import load_beside
 from rst_coherence.scoring.score import Score, SentenceFit
 from rst_coherence.scoring.shipped import ShippedRater
@@ -53,11 +49,4 @@ class General1(ShippedRater):
 
     @cached_property
     def _reader(self) -> Reader:
-        (judge, tokenizer), surprise = load_beside(self._load_judge, self._device)
-        return Reader(judge, tokenizer, surprise)
-
-    def _load_judge(self) -> tuple[SentenceJudge, Any]:
-        with torch.random.fork_rng(devices=[]):  # so as not to disturb the caller's seed
-            judge, tokenizer = new_judge(self._weights.design, self._device)
-        judge.load_state_dict(self._weights.judge)
-        return judge.eval(), tokenizer
+        return Reader(*load_beside(lambda: self._weights.load_judge(self._device), self._device))

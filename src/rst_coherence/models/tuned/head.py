@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rst_coherence.models.paper.examples import NONE, Shape
+from rst_coherence.models.paper.examples import Shape
 from rst_coherence.models.paper.modules import RstRecursive
 from rst_coherence.models.paper.plan import Plan
 
@@ -29,14 +29,8 @@ class Head(nn.Module):
         edus = F.dropout((edus - self.moments[0]) / self.moments[1], _DROPOUT, self.training)
         rating: Tensor = self.pooled(pieces @ edus / pieces.sum())[0]
         rating = rating + 10 * self.length * (pieces.sum() / 200).log()  # scaled to learn as fast
-        return rating + self.top(self._root(edus, shape))[0] if shape else rating
-
-    def _root(self, edus: Tensor, shape: Shape) -> Tensor:
-        """The hidden states of the root's two children, as in the paper."""
-        memories, labels = self.leaves(edus), shape.labels.tolist()
-        states = dict(enumerate(zip(memories.tanh(), memories, strict=True)))
-        states[NONE] = (memories.new_zeros(memories.shape[1]),) * 2
-        for node, (left, right) in enumerate(shape.children.tolist()):
-            if left != NONE:
-                states[node] = self.tree.cell(labels[node], states[left], states[right])
-        return torch.cat([states[node][0] for node in shape.top.tolist()])
+        if not shape:
+            return rating
+        memories = self.leaves(edus)
+        leaves = list(zip(memories.tanh(), memories, strict=True))
+        return rating + self.top(self.tree.top(shape, leaves))[0]

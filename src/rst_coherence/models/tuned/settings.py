@@ -1,4 +1,4 @@
-"""A tuned row's `options`."""
+"""A tuned variant's `options`."""
 
 from typing import Literal
 

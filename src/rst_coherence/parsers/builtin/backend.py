@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rst_coherence.errors import InputError
 from rst_coherence.features.pretrained import MINILM, ROBERTA, encoder_folder
 from rst_coherence.parsers.builtin.header import read_header
+from rst_coherence.parsers.builtin.tokens import INSIDE, TooLongError, tokenise
 from rst_coherence.parsers.interface import Backend, Failure, Opening, Parser, Request
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.storage.code import code_fingerprint
@@ -56,19 +57,15 @@ class BuiltinParser(Parser):
         by_sentence: bool = False,
         by_line: bool = False,
     ) -> Tree:
-        from rst_coherence.parsers.builtin.tokens import tokenise
-
         # First, so that a refusal is quick. A user's own EDU may hold nothing but a reply mark.
         tokens = tokenise(text, self._splitter, edu_offsets is not None, by_line)
         if by_sentence:
-            edu_offsets = tokens.sentence_starts
+            edu_offsets = tokens.starts[tokens.boundaries != INSIDE].tolist()
         from rst_coherence.parsers.builtin.model import build_tree
 
         return build_tree(self._ensemble, text, tokens, edu_offsets)
 
     def _parse_or_fail(self, text: str) -> Tree | Failure:
-        from rst_coherence.parsers.builtin.tokens import TooLongError
-
         try:
             return self.parse_text(text) if text.strip() else Failure("empty text")
         except TooLongError as error:

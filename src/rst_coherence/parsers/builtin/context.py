@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
 from rst_coherence.features.frozen import mean_rows
-from rst_coherence.features.pretrained import ROBERTA, encoder_folder, load_tokenizer
+from rst_coherence.features.pretrained import ROBERTA, encoder_folder
 from rst_coherence.features.windows import even_at_breaks
 from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.tokens import INSIDE, Tokens
@@ -26,10 +26,9 @@ class ContextEncoder(nn.Module):
         self, name: str = ROBERTA, revision: str | None = None, device: str = "cpu"
     ) -> None:
         super().__init__()
-        folder = encoder_folder(name, revision)
-        self._tokenizer = load_tokenizer(folder)
         self._pieces = lru_cache(2**15)(self._split)
-        backbone = Backbone(folder, _LAYERS, _ADAPTED_LAYERS, "int8", device)
+        folder = encoder_folder(name, revision)
+        self._backbone = backbone = Backbone(folder, _LAYERS, _ADAPTED_LAYERS, "int8", device)
         self.size = 2 * backbone.size
         self.adapted = AdaptedEncoder(backbone, _RANK)
         self.moments = nn.Buffer(torch.stack([torch.zeros(self.size), torch.ones(self.size)]))
@@ -37,8 +36,7 @@ class ContextEncoder(nn.Module):
 
     @torch.inference_mode()
     def encode(self, tokens: Tokens) -> Features:
-        states = self(self.pieces(tokens), tokens.boundaries).half().cpu()
-        return Features(states, *map(torch.from_numpy, tokens.marks))
+        return Features.of(tokens, self(self.pieces(tokens), tokens.boundaries).half().cpu())
 
     def pieces(self, tokens: Tokens) -> Tensor:
         """Each token's word pieces (tokens x 6), padded with -1."""
@@ -51,18 +49,16 @@ class ContextEncoder(nn.Module):
 
     def forward(self, pieces: Tensor, boundaries: NDArray[np.int64]) -> Tensor:
         """The states of one text's tokens (tokens x size)."""
-        first, last = self._tokenizer.encode("").ids
         counts, rows = (pieces >= 0).sum(1).tolist(), []
         for span in even_at_breaks(counts, _WINDOW_PIECES, (boundaries != INSIDE).tolist()):
             window = pieces[span]
-            sequence = [first, *window[window >= 0].tolist(), last]
-            lower = self.adapted.backbone.lower_states([sequence])
-            both = torch.cat([lower, self.adapted(lower, [len(sequence)])], 1)
+            lower = self._backbone.lower_states([window[window >= 0].tolist()])
+            both = torch.cat([lower, self.adapted(lower, [len(lower)])], 1)
             rows.append(mean_rows(both[1:-1], counts[span]))
         return (torch.cat(rows) - self.moments[0]) / self.moments[1]
 
     def _split(self, word: str, is_spaced: bool) -> list[int]:
         plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")
-        ids = self._tokenizer.encode(f" {plain}" if is_spaced else plain, add_special_tokens=False)
-        kept = ids.ids[:_PIECES_PER_TOKEN] or self._tokenizer.encode("").ids[-1:]
+        ids = self._backbone.pieces(f" {plain}" if is_spaced else plain)
+        kept = ids[:_PIECES_PER_TOKEN] or self._backbone.markers[-1:]
         return [*kept, *[-1] * (_PIECES_PER_TOKEN - len(kept))]

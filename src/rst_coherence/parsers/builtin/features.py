@@ -1,8 +1,8 @@
 """The frozen encoder's view of each token."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,14 +20,18 @@ _TOKENS_PER_WINDOW = 120
 _PIECES_PER_TOKEN = 4  # so that a window always fits the encoder's 512 positions
 
 
-@dataclass(frozen=True)
-class Features:
-    """One row per token. `states` is tokens x (layers * encoder size), in half precision."""
+class Features(NamedTuple):
+    """An entry for each token. `states` is tokens x (layers * encoder size), in half precision."""
 
     states: Tensor
     boundaries: Tensor
     shapes: Tensor
     buckets: Tensor
+
+    @classmethod
+    def of(cls, tokens: Tokens, states: Tensor) -> "Features":
+        marks = tokens.boundaries, tokens.shapes, tokens.buckets
+        return cls(states, *map(torch.from_numpy, marks))
 
 
 class TokenEncoder:
@@ -51,7 +55,7 @@ class TokenEncoder:
         for window, layers in zip(windows, self._model(sequences), strict=True):
             states = torch.cat([layers[layer][1:-1] for layer in LAYERS], 1)
             rows.append(mean_rows(states, [len(ids) for ids in window]).half())
-        return Features(torch.cat(rows).cpu(), *map(torch.from_numpy, tokens.marks))
+        return Features.of(tokens, torch.cat(rows).cpu())
 
     def _split(self, word: str) -> list[int]:
         plain = word[:100].encode(errors="replace").decode().replace("\u2019", "'")

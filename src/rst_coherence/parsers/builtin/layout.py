@@ -16,9 +16,9 @@ _PART_OF_TERM = torch.tensor([0, 1, 2, 3, 3, 4, 4])
 
 @dataclass(frozen=True)
 class Splits:
-    """One row per (start, split, end): a weighted sum of rows in a scorer's table, and cues."""
+    """For each (start, split, end): a weighted sum of a scorer's table's rows, and cues."""
 
-    rows: Tensor
+    terms: Tensor
     weights: Tensor
     cues: Tensor
 
@@ -33,7 +33,7 @@ class Layout:
     shifts: Tensor  # similarity across this point, at three distances
 
     def describe(self, start: Tensor, split: Tensor, end: Tensor) -> Splits:
-        """Its rows pick a span's first, middle and last EDUs, and the means of its two sides."""
+        """Its terms pick a span's first, middle and last EDUs, and the means of its two sides."""
         posts = torch.stack([start, split, end - 1, split, start, end, split], 1)
         left, right, one = 1 / (split - start), 1 / (end - split), torch.ones(len(start))
         weights = torch.stack([one, one, one, left, -left, right, -right], 1)

@@ -76,7 +76,7 @@ class SplitScorer(nn.Module):
         return torch.stack([first, before + after, last, left, right], 1).flatten(0, 1)
 
     def hidden(self, table: Tensor, splits: Splits) -> Tensor:
-        total = F.embedding_bag(splits.rows, table, mode="sum", per_sample_weights=splits.weights)
+        total = F.embedding_bag(splits.terms, table, mode="sum", per_sample_weights=splits.weights)
         return dropout(F.gelu(total + self.cues(splits.cues)), self.training, 0.2)
 
     def forward(self, table: Tensor, splits: Splits) -> Tensor:

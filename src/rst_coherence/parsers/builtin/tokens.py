@@ -35,15 +35,6 @@ class Tokens:
     buckets: NDArray[np.int64]
     may_begin_edu: NDArray[np.bool_]
 
-    @property
-    def marks(self) -> tuple[NDArray[np.int64], ...]:
-        """What the networks are told besides the encoder's states."""
-        return self.boundaries, self.shapes, self.buckets
-
-    @property
-    def sentence_starts(self) -> list[int]:
-        return list(self.starts[self.boundaries != INSIDE].tolist())
-
 
 class TooLongError(InputError):
     """A text past the parser's limit."""
@@ -91,12 +82,5 @@ def tokenise(
 @lru_cache(2**14)
 def _shape(word: str) -> int:
     """The fast parser's encoder is uncased, so case reaches it only here."""
-    tests = (
-        word.islower(),
-        word.istitle(),
-        word.isupper(),
-        word.isdigit(),
-        word[0].isalnum(),
-        True,
-    )
-    return tests.index(True)
+    tests = word.islower(), word.istitle(), word.isupper(), word.isdigit(), word[0].isalnum()
+    return tests.index(True) if any(tests) else len(tests)

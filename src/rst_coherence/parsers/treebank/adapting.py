@@ -12,7 +12,6 @@ from rst_coherence.compute.checkpoints import resumable_epochs
 from rst_coherence.parsers.builtin.context import ContextEncoder
 from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.network import Network
-from rst_coherence.parsers.builtin.tokens import Tokens
 from rst_coherence.parsers.treebank.examples import (
     EncodedDocument,
     Example,
@@ -44,7 +43,7 @@ class Trainee(nn.Module):
             parts = (batch.features.states, batch.features.boundaries)
             texts = zip(*(part.split(list(batch.token_counts)) for part in parts), strict=True)
             states = torch.cat([self.encoder(pieces, marks.numpy()) for pieces, marks in texts])
-            batch = replace(batch, features=replace(batch.features, states=states))
+            batch = _with_states(batch, states)
         return torch.stack([objective(batch) for objective in self.objectives]).mean()
 
     @torch.no_grad()
@@ -66,11 +65,8 @@ def train_accurate(
     trainee = Trainee(encoder)
     groups = [{"params": part.parameters()} for part in (trainee.objectives, encoder)]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
-
-    def as_pieces(tokens: Tokens) -> Features:
-        return Features(encoder.pieces(tokens), *map(torch.from_numpy, tokens.marks))
-
-    documents, frozen = encode_documents(gold, as_pieces), list[EncodedDocument]()
+    documents = encode_documents(gold, lambda tokens: Features.of(tokens, encoder.pieces(tokens)))
+    frozen: list[EncodedDocument] = []
     for epoch in resumable_epochs(checkpoint, FROZEN_EPOCHS + epochs, trainee, optimiser):
         is_frozen = epoch < FROZEN_EPOCHS
         if is_frozen and not frozen:
@@ -101,12 +97,15 @@ def _frozen(
     """With states in place of word pieces, computed once."""
 
     def states(example: Example) -> Tensor:
-        found: Tensor = encoder(example.features.states, example.features.boundaries.numpy())
-        return found
-
-    def encoded(example: Example) -> Example:
-        return replace(example, features=replace(example.features, states=states(example).half()))
+        return encoder.forward(example.features.states, example.features.boundaries.numpy())
 
     if is_first:
         encoder.standardise(torch.cat([states(document.clean) for document in documents[::20]]))
-    return [EncodedDocument(d.gold, encoded(d.clean), None) for d in documents]
+    return [
+        EncodedDocument(d.gold, _with_states(d.clean, states(d.clean).half()), None)
+        for d in documents
+    ]
+
+
+def _with_states(example: Example, states: Tensor) -> Example:
+    return replace(example, features=example.features._replace(states=states))

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from rst_coherence.parsers.builtin.features import Features
 from rst_coherence.parsers.builtin.network import LABELS
 from rst_coherence.parsers.builtin.tokens import PARAGRAPH, SENTENCE, Tokens, tokenise
 from rst_coherence.parsers.treebank.gum import SPOKEN_GENRES, GoldDocument
+from rst_coherence.trees.tree import Node
 
 TAG_SLOTS = 64  # room for each extra objective's classes
 NO_TAG = -100
@@ -45,6 +46,10 @@ def encode_documents(
     def number(kind: int, name: str) -> int:
         return min(names[kind].setdefault(name, len(names[kind])), TAG_SLOTS - 1)
 
+    def numbered(node: Node) -> list[int]:
+        label = LABELS.index((node.nuclearity, node.relation))
+        return [node.start, node.split, node.end, label, number(2, node.source_relation or "")]
+
     def example(gold: GoldDocument, text: str) -> Example | None:
         tokens = tokenise(text)
         starts = np.searchsorted(tokens.starts, [edu.start or 0 for edu in gold.tree.edus])
@@ -55,21 +60,11 @@ def encode_documents(
             for at in tokens.starts
         ]
         opens = [[int(at in gold.sentence_starts)] for at in tokens.starts]
-        nodes = [
-            [
-                n.start,
-                n.split,
-                n.end,
-                LABELS.index((n.nuclearity, n.relation)),
-                number(2, n.source_relation or ""),
-            ]
-            for n in gold.tree.nodes
-        ]
         return Example(
             encode(tokens),
             torch.cat([torch.tensor(tags), torch.tensor(opens)], 1),
             torch.from_numpy(starts),
-            torch.tensor(nodes).reshape(-1, 5),
+            torch.tensor([numbered(node) for node in gold.tree.nodes]).reshape(-1, 5),
             (len(tokens.words),),
             (len(starts),),
         )
@@ -127,15 +122,15 @@ def _ranges(gold: GoldDocument, max_words: int) -> list[tuple[int, int]]:
 
 def _cut(whole: Example, start: int, end: int, rng: random.Random) -> Example:
     edges = [*whole.edu_starts.tolist(), whole.token_counts[0]]
-    rows = slice(edges[start], edges[end])
-    features = Features(*(getattr(whole.features, f.name)[rows] for f in fields(Features)))
+    tokens = slice(edges[start], edges[end])
+    features = Features(*(part[tokens] for part in whole.features))
     # Many texts come with no paragraph breaks.
     boundaries = features.boundaries.clamp(max=SENTENCE if rng.random() < 0.12 else PARAGRAPH)
     boundaries[0] = PARAGRAPH
     nodes = whole.nodes[(whole.nodes[:, 0] >= start) & (whole.nodes[:, 2] <= end)]
     return Example(
-        replace(features, boundaries=boundaries),
-        whole.tags[rows],
+        features._replace(boundaries=boundaries),
+        whole.tags[tokens],
         whole.edu_starts[start:end] - edges[start],
         _shifted(nodes, -start),
         (edges[end] - edges[start],),
@@ -150,9 +145,8 @@ def _shifted(nodes: Tensor, edus: int) -> Tensor:
 def _join(passages: Sequence[Example]) -> Example:
     token_counts = tuple(passage.token_counts[0] for passage in passages)
     edu_counts = tuple(passage.edu_counts[0] for passage in passages)
-    columns = ([getattr(p.features, f.name) for p in passages] for f in fields(Features))
     return Example(
-        Features(*map(torch.cat, columns)),
+        Features(*map(torch.cat, zip(*(p.features for p in passages), strict=True))),
         torch.cat([passage.tags for passage in passages]),
         torch.cat([p.edu_starts + sum(token_counts[:i]) for i, p in enumerate(passages)]),
         torch.cat([_shifted(p.nodes, sum(edu_counts[:i])) for i, p in enumerate(passages)]),

@@ -14,24 +14,15 @@ from rst_coherence.scorers.general_1.reading import TextReading
 
 Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)
-# What a standard deviation of each signal counts for. Fitted weights would suit one corpus only.
-SHARES = {
-    "quality": 1.0,
-    "garbled": -0.5,
-    "surprise": -1.1,
-    "redundancy": -0.3,
-    "repeated_sentences": -0.5,
-    "repeated_words": -0.3,
-}
-_REPEAT = FAULTS.index("repeat")
+_REPEAT, _GARBLED = FAULTS.index("repeat"), FAULTS.index("garbled")
 _FAULT_SHARES = (1.0, 0.2, 1.0, 0.6)  # in a sentence's fit, in the order of FAULTS
 
 
 @dataclass(frozen=True)
 class Blend:
-    """Each row of slopes is over a text's `features`."""
+    """Slopes are over a text's `_features`."""
 
-    general: Numbers  # slopes for any text
+    any_text: Numbers  # slopes
     rated: Numbers  # slopes for texts like the rated ones
     likeness: Numbers  # slopes for the log odds that a text is like them
     curve: Numbers  # the slope and intercept of the logistic curve onto SCALE
@@ -39,10 +30,13 @@ class Blend:
     quantiles: Numbers  # of the values of the texts that set the scale
 
     def value(self, reading: TextReading) -> float:
-        return float(mixed(features(reading), self.general, self.rated, self.likeness))
+        features = _features(reading)
+        share = _sigmoid(features @ self.likeness)
+        return float((1 - share) * (features @ self.any_text) + share * (features @ self.rated))
 
     def score(self, value: float) -> float:
-        return float(on_scale(np.array(value), *self.curve))
+        (low, high), (slope, intercept) = SCALE, self.curve
+        return float(low + (high - low) * _sigmoid(slope * np.array(value) + intercept))
 
     def percentile(self, value: float) -> float:
         return float(np.interp(value, self.quantiles, np.linspace(0, 100, len(self.quantiles))))
@@ -59,26 +53,12 @@ class Blend:
         return odds / odds.sum()
 
 
-def features(reading: TextReading) -> Numbers:
-    """The signals of SHARES, the mean state, and a 1. All are means, not sums."""
-    signals = {
-        "quality": reading.outputs[:, -1].mean(),
-        "garbled": reading.outputs[:, FAULTS.index("garbled")].mean(),
-        "surprise": reading.surprise,
-        "redundancy": reading.outputs[:, _REPEAT].mean(),
-        "repeated_sentences": _fault_chances(reading)[:, _REPEAT].mean(),
-        "repeated_words": reading.repetition,
-    }
-    return np.array([*(signals[name] for name in SHARES), *reading.states.mean(0), 1], float)
-
-
-def mixed(rows: Numbers, general: Numbers, rated: Numbers, likeness: Numbers) -> Numbers:
-    share = _sigmoid(rows @ likeness)
-    return (1 - share) * (rows @ general) + share * (rows @ rated)
-
-
-def on_scale(values: Numbers, slope: float, intercept: float) -> Numbers:
-    return SCALE[0] + (SCALE[1] - SCALE[0]) * _sigmoid(slope * values + intercept)
+def _features(reading: TextReading) -> Numbers:
+    """Six signals, the mean state, and a 1. All are means, not sums."""
+    quality, garbled, repeat = (reading.outputs[:, at].mean() for at in (-1, _GARBLED, _REPEAT))
+    copying = _fault_chances(reading)[:, _REPEAT].mean()
+    signals = [quality, garbled, reading.surprise, repeat, copying, reading.repetition]
+    return np.array([*signals, *reading.states.mean(0), 1], float)
 
 
 def sentence_fits(reading: TextReading) -> Numbers:

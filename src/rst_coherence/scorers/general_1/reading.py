@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -21,7 +20,7 @@ _CONTEXT_PIECES = 50  # at least this much is read on each side of a window's ow
 
 @dataclass(frozen=True)
 class TextReading:
-    """Arrays have a row for each sentence."""
+    """Arrays have an entry for each sentence."""
 
     states: NDArray[np.float32]
     outputs: NDArray[np.float32]
@@ -31,9 +30,9 @@ class TextReading:
 
 
 class Reader:
-    def __init__(self, judge: SentenceJudge, tokenizer: Any, surprise: Surprise) -> None:
-        self._judge, self._tokenizer = judge, tokenizer
-        self._spell, self._surprise = Speller(tokenizer), surprise
+    def __init__(self, judge: SentenceJudge, surprise: Surprise) -> None:
+        self._judge, self._backbone = judge, judge.encoder.backbone
+        self._spell, self._surprise = Speller(self._backbone.tokenizer), surprise
 
     def __call__(self, typed: Sequence[str]) -> TextReading:
         sentences = self._spell(typed)
@@ -43,22 +42,16 @@ class Reader:
 
     @torch.inference_mode()
     def _judge_sentences(self, sentences: list[str]) -> tuple[Floats, Floats]:
-        parts: list[Sequence[int]] = []
-        counts = []
-        for sentence in sentences:
-            ids = self._tokenizer.encode(f" {sentence}", add_special_tokens=False).ids
-            own_parts = even_parts(ids, _PART_PIECES)
-            counts.append(len(own_parts))
-            parts += own_parts
+        cut = [even_parts(self._backbone.pieces(f" {text}"), _PART_PIECES) for text in sentences]
+        parts = [part for sentence in cut for part in sentence]
         states, outputs, lengths = [], [], [len(part) for part in parts]
         for window in overlapping(lengths, WINDOW_PIECES, _CONTEXT_PIECES, _CONTEXT_PIECES):
-            (reading,) = self._judge([parts[window.start : window.end]])
-            states.append(reading.states[window.own])
-            outputs.append(reading.outputs[window.own])
+            its_states, its_outputs = self._judge(parts[window.start : window.end])
+            states.append(its_states[window.own])
+            outputs.append(its_outputs[window.own])
 
-        def by_sentence(rows: list[torch.Tensor]) -> NDArray[np.float32]:
-            return (
-                torch.stack([part.mean(0) for part in torch.cat(rows).split(counts)]).cpu().numpy()
-            )
+        def by_sentence(by_window: list[torch.Tensor]) -> Floats:
+            groups = torch.cat(by_window).split([len(sentence) for sentence in cut])
+            return torch.stack([group.mean(0) for group in groups]).cpu().numpy()
 
         return by_sentence(states), by_sentence(outputs)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
 from rst_coherence.features.adapted import Backbone
-from rst_coherence.features.pretrained import encoder_folder, load_tokenizer
+from rst_coherence.features.pretrained import encoder_folder
 from rst_coherence.scorers.files import not_whole, read_header
 from rst_coherence.scorers.general_1.blend import Blend
 from rst_coherence.scorers.general_1.network import Design, SentenceJudge
@@ -29,20 +29,21 @@ class GeneralWeights:
     def adapters(self) -> dict[str, Tensor]:
         return _under("encoder.", self.judge)
 
-
-def new_judge(design: Design, device: str = "cpu") -> tuple[SentenceJudge, Any]:
-    """An untrained judge, and its tokenizer."""
-    folder = encoder_folder(design.encoder)
-    tokenizer = load_tokenizer(folder)
-    backbone = Backbone(folder, design.layers, design.adapted_layers, "int8", device)
-    return SentenceJudge(backbone, design.rank, tokenizer.encode("").ids).to(device), tokenizer
+    def load_judge(self, device: str) -> SentenceJudge:
+        design, folder = self.design, encoder_folder(self.design.encoder)
+        backbone = Backbone(folder, design.layers, design.adapted_layers, "int8", device)
+        with torch.random.fork_rng(devices=[]):  # so as not to disturb the caller's seed
+            judge = SentenceJudge(backbone, design.rank).to(device)
+        judge.load_state_dict(self.judge)
+        return judge.eval()
 
 
 def read_weights(path: Path) -> GeneralWeights:
     header, tensors = read_header(path), load_file(path)
+    arrays = {name: value.numpy() for name, value in _under("blend/", tensors).items()}
     try:
-        blend = Blend(**{name: value.numpy() for name, value in _under("blend/", tensors).items()})
-    except TypeError:
+        blend = Blend(arrays.pop("general"), **arrays)
+    except (KeyError, TypeError):
         raise not_whole(path) from None
     design = Design.model_validate(header["design"])
     return GeneralWeights(design, _under("judge/", tensors), blend, header["rated_on"])
