@@ -1,13 +1,14 @@
 """Fine-tuning, with a tiny network."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from rst_coherence.corpus.build import build_document
 from rst_coherence.models.learner import Training
-from rst_coherence.models.tuned.learner import TunedLearner
+from rst_coherence.models.tuned.learner import Progress, TunedLearner
 from tests.samples import CLASS_RELATIONS, make_settings, prose, sentence_chain, tiny_encoder
 
 LABELS = np.arange(90) % 3 + 1
@@ -30,9 +31,9 @@ def learner(tmp_path_factory):
             relation = CLASS_RELATIONS[label if telling == "tree" else 1]
             documents.append(build_document(text, sentence_chain(text, relation), "learned"))
         options = f"start: {folder}, learning_rate: 0.01, precision: float32, {options}"
-        row = f"variants.tuned={{family: tuned, {flags}, options: {{{options}}}}}"
+        variant = f"variants.tuned={{family: tuned, {flags}, options: {{{options}}}}}"
         return TunedLearner(
-            make_settings(row, "model.hidden_size=8").variant("tuned"), documents, None
+            make_settings(variant, "model.hidden_size=8").variant("tuned"), documents, None
         )
 
     return make
@@ -63,3 +64,23 @@ def test_a_seed_repeats_and_its_saved_model_predicts_the_same(learner):
         for f in (first, tuned.load(tuned.save(again)), other)
     ]
     assert scores[0] == scores[1] != scores[2]
+
+
+def test_a_stopped_seed_resumes_to_the_same_weights(learner, monkeypatch, tmp_path):
+    monkeypatch.setattr("rst_coherence.models.tuned.learner.user_cache_path", lambda _: tmp_path)
+    tuned, record, epochs = learner("words", options="max_epochs: 3"), Progress.record, []
+
+    def stop_once_in_the_third(self, epoch, scores):
+        epochs.append(epoch)
+        if epochs == [0, 1, 2]:
+            raise KeyboardInterrupt
+        record(self, epoch, scores)
+
+    whole = tuned.save(tuned.fit(TRAINING, 0))
+    monkeypatch.setattr(Progress, "record", stop_once_in_the_third)
+    with pytest.raises(KeyboardInterrupt):
+        tuned.fit(TRAINING, 0)
+    tuned.fit(replace(TRAINING, scores=TRAINING.scores * 2), 0)  # other ratings start afresh
+    np.testing.assert_equal(tuned.save(tuned.fit(TRAINING, 0)), whole)
+    assert epochs == [0, 1, 2, 0, 1, 2, 2]
+    assert not list((tmp_path / "checkpoints").iterdir())

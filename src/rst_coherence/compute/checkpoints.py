@@ -49,5 +49,6 @@ def restore_checkpoint(path: Path, model: nn.Module, optimiser: torch.optim.Opti
         raise InputError(f"{path} is not this training's checkpoint; remove it.") from None
     for name, parameter in model.named_parameters():
         if f"step/{name}" in tensors:
-            optimiser.state[parameter] = {k: tensors[f"{k}/{name}"].clone() for k in _ADAM_STATE}
+            state = {k: tensors[f"{k}/{name}"].to(parameter.device, copy=True) for k in _ADAM_STATE}
+            optimiser.state[parameter] = state
     return int(tensors["done"])

@@ -74,7 +74,3 @@ class Learner(ABC):
 
     def load(self, weights: Weights) -> Any:
         return weights
-
-
-class MismatchError(ValueError):
-    """Weights that do not have the shapes which the variant and its inputs call for."""
