@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rst_coherence import parse
 from rst_coherence.corpus.build import build_document
 from rst_coherence.parsers.treebank.gum import SPOKEN_GENRES, read_split
-from rst_coherence.parsers.treebank.splitter import boundary_scores, train_splitter
+from rst_coherence.parsers.treebank.splitter import boundary_f1, train_splitter
 from rst_coherence.text.sentences import MODEL
 from rst_coherence.text.structure import sentence_spans
 
@@ -98,4 +98,4 @@ def test_the_shipped_model_is_what_training_gives_and_scores_as_documented(
         1
     ] == MODEL.read_text().split('"common_words"')[1]
     dev = [d for d in read_split(reference_data / "gum", "dev") if d.genre not in SPOKEN_GENRES]
-    assert boundary_scores(dev, lambda t: {a for p in sentence_spans(t) for a, _ in p})["f1"] > 96
+    assert boundary_f1(dev, "learned") > 96

@@ -17,20 +17,12 @@ def describe_ratings(training: Training) -> Weights:
     """Each class's mean rating, the ratings' mean and spread, and where the classes meet."""
     scores, labels = training.scores, training.labels
     means = [scores[labels == c].mean() if c in labels else scores.mean() for c in (1, 2, 3)]
-    cuts = []
-    for label in (1, 2):
-        below, above = (
-            np.sort(scores)[: (labels <= label).sum()],
-            np.sort(scores)[(labels <= label).sum() :],
-        )
-        if below.size and above.size:
-            cuts.append((below[-1] + above[0]) / 2)
-        else:
-            cuts.append(np.inf if below.size else -np.inf)
+    ordered = np.concatenate([[-np.inf], np.sort(scores), [np.inf]])
+    below = np.array([(labels <= label).sum() for label in (1, 2)])
     return {
         "class_ratings": np.array(means),
         "rating_moments": np.array([scores.mean(), scores.std() or 1]),
-        "class_cuts": np.array(cuts),
+        "class_cuts": (ordered[below] + ordered[below + 1]) / 2,
     }
 
 

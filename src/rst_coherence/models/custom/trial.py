@@ -2,19 +2,19 @@
 
 import random
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from rst_coherence.compute.user_code import UserCode
-from rst_coherence.corpus.document import Document, Sentence
+from rst_coherence.corpus.build import build_document
+from rst_coherence.corpus.document import Document
 from rst_coherence.models.custom.learner import CustomLearner
 from rst_coherence.models.learner import Predicted, Training
 from rst_coherence.models.settings import Variant
 from rst_coherence.trees.tree import RELATIONS, Edu, Node, Tree
 
-_SUBJECTS = ("The council", "Our teacher", "A neighbour", "The shop", "She", "Nobody")
-_VERBS = ("repaired", "ignored", "sold", "described", "painted", "found")
-_OBJECTS = ("the bridge", "an old letter", "the garden wall", "their plan", "the first train")
+_SENTENCES = Path(__file__).with_name("sentences.txt").read_text("utf-8").splitlines()
 _TRAINING, _DOCUMENTS = 36, 48
 
 
@@ -40,17 +40,11 @@ def try_class(variant: Variant, code: UserCode) -> Iterator[tuple[str, bool]]:
 
 def _document(number: int) -> Document:
     rng, count = random.Random(number), 1 + number % 7
-    text, edus, sentences = "", [], []
-    for _ in range(count):
-        clause = " ".join(map(rng.choice, (_SUBJECTS, _VERBS, _OBJECTS)))
-        start, text = len(text), f"{text}{clause}. "
-        edus.append(Edu(text[start:], start, len(text)))
-        sentences.append(Sentence(start, len(text) - 1, (*clause.split(), ".")))
+    edus = [Edu(sentence) for sentence in rng.sample(_SENTENCES, count)]
     nodes = [
         Node(at, at + 1, count, rng.choice(("NS", "SN", "NN")), rng.choice(RELATIONS))
         for at in range(count - 1)
     ]
-    words = tuple(sentence.words for sentence in sentences)
+    text, tree = " ".join(edu.text for edu in edus), Tree(tuple(edus), tuple(nodes))
     split = "train" if number < _TRAINING else "test"
-    tree = Tree(tuple(edus), tuple(nodes))
-    return Document(text, tree, words, (tuple(sentences),), f"sample-{number}", "all", split)
+    return build_document(text, tree, id=f"sample-{number}", domain="all", split=split)

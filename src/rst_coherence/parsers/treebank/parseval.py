@@ -4,7 +4,7 @@ Positions count letters and digits, so tokenisation and spacing make no differen
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Any
@@ -13,38 +13,36 @@ from rst_coherence.trees.tree import Tree
 
 MEASURES = ("segmentation", "whole_edus", "span", "nuclearity", "relation", "full")
 _BANDS = 5
+Pair = tuple[Tree, Tree | None]  # gold and predicted. A failed parse is None, and loses its recall.
+Items = set[tuple[str, Any]]  # each under the name that it counts for
 
 
-def parseval(pairs: Iterable[tuple[Tree, Tree | None]]) -> dict[str, float]:
-    """F1 in percent over (gold, predicted). A failed parse is None, and loses its recall."""
-    matched: Counter[str] = Counter()
-    total: Counter[str] = Counter()
-    for gold, predicted in pairs:
-        wanted, found = _items(gold), _items(predicted) if predicted else {}
-        for measure in MEASURES:
-            matched[measure] += len(wanted[measure] & found.get(measure, set()))
-            total[measure] += len(wanted[measure]) + len(found.get(measure, ()))
-    return {m: 200 * matched[m] / total[m] if total[m] else 100.0 for m in MEASURES}
+def parseval(pairs: Iterable[Pair]) -> dict[str, float]:
+    """F1 in percent."""
+    return dict.fromkeys(MEASURES, 100.0) | _f1(pairs, _items)
 
 
-def by_relation(pairs: Sequence[tuple[Tree, Tree | None]]) -> dict[str, float]:
+def by_relation(pairs: Sequence[Pair]) -> dict[str, float]:
     """F1 of a span with its relation, for each relation in the gold trees."""
-    matched: Counter[str] = Counter()
-    total: Counter[str] = Counter()
-    for gold, predicted in pairs:
-        wanted = _items(gold)["relation"]
-        found = _items(predicted)["relation"] if predicted else set()
-        matched.update(relation for _, relation in wanted & found)
-        total.update(relation for _, relation in (*wanted, *found))
+    scores = _f1(pairs, lambda tree: {(relation, span) for span, _, relation in _spans(tree)})
     in_gold = {node.relation for gold, _ in pairs for node in gold.nodes}
-    return {relation: 200 * matched[relation] / total[relation] for relation in sorted(in_gold)}
+    return {relation: scores[relation] for relation in sorted(in_gold)}
 
 
-def calibration(pairs: Sequence[tuple[Tree, Tree | None]]) -> dict[str, Any]:
+def _f1(pairs: Iterable[Pair], items: Callable[[Tree], Items]) -> dict[str, float]:
+    matched, total = Counter[str](), Counter[str]()
+    for gold, predicted in pairs:
+        wanted, found = items(gold), items(predicted) if predicted else set()
+        matched.update(name for name, _ in wanted & found)
+        total.update(name for name, _ in (*wanted, *found))
+    return {name: 200 * matched[name] / total[name] for name in total}
+
+
+def calibration(pairs: Sequence[Pair]) -> dict[str, Any]:
     """In each band of stated probability, how many nodes are wholly right; and the mean gap."""
     bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
     for gold, predicted in pairs:
-        wanted = _items(gold)["full"]
+        wanted = set(_spans(gold))
         for node, item in zip(predicted.nodes, _spans(predicted), strict=True) if predicted else ():
             if node.probability is not None:
                 band = min(int(node.probability * _BANDS), _BANDS - 1)
@@ -67,13 +65,11 @@ def _spans(tree: Tree) -> list[tuple[tuple[int, int], str, str]]:
     return [((edges[n.start], edges[n.end]), n.nuclearity, n.relation) for n in tree.nodes]
 
 
-def _items(tree: Tree) -> dict[str, set[Any]]:
-    edges, spans = _edges(tree), _spans(tree)
-    return {
-        "segmentation": set(edges) - {0, edges[-1]},
-        "whole_edus": set(pairwise(edges)),
-        "span": {span for span, _, _ in spans},
-        "nuclearity": {(span, nuclearity) for span, nuclearity, _ in spans},
-        "relation": {(span, relation) for span, _, relation in spans},
-        "full": set(spans),
-    }
+def _items(tree: Tree) -> Items:
+    edges = _edges(tree)
+    items: Items = {("segmentation", edge) for edge in edges if 0 < edge < edges[-1]}
+    items |= {("whole_edus", edu) for edu in pairwise(edges)}
+    for span, nuclearity, relation in _spans(tree):
+        items |= {("span", span), ("nuclearity", (span, nuclearity))}
+        items |= {("relation", (span, relation)), ("full", (span, nuclearity, relation))}
+    return items

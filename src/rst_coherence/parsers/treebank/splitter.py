@@ -1,13 +1,14 @@
 """Learning the sentence splitter from GUM's gold sentences, and scoring any splitter on them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rst_coherence.parsers.treebank.gum import GoldDocument
 from rst_coherence.storage.files import write_json
 from rst_coherence.text.sentences import stops
-from rst_coherence.text.structure import paragraph_spans
+from rst_coherence.text.settings import Splitter
+from rst_coherence.text.structure import paragraph_spans, sentence_spans
 
 _MIN_USES = 4
 
@@ -39,20 +40,15 @@ def train_splitter(documents: Sequence[GoldDocument], out: Path) -> None:
     write_json(out, content)
 
 
-def boundary_scores(
-    documents: Sequence[GoldDocument], sentence_starts: Callable[[str], set[int]]
-) -> dict[str, float]:
+def boundary_f1(documents: Sequence[GoldDocument], splitter: Splitter) -> float:
     """In percent, over the boundaries inside paragraphs, since the others are given."""
-    right = found = wanted = 0
+    right = total = 0
     for document in documents:
         given = {start for start, _ in paragraph_spans(document.text)}
-        gold, ours = document.sentence_starts - given, sentence_starts(document.text) - given
-        right, found, wanted = right + len(gold & ours), found + len(ours), wanted + len(gold)
-    return {
-        "precision": 100 * right / max(found, 1),
-        "recall": 100 * right / max(wanted, 1),
-        "f1": 200 * right / max(found + wanted, 1),
-    }
+        found = {start for spans in sentence_spans(document.text, splitter) for start, _ in spans}
+        gold, ours = document.sentence_starts - given, found - given
+        right, total = right + len(gold & ours), total + len(gold) + len(ours)
+    return 200 * right / max(total, 1)
 
 
 def _common_words(documents: Sequence[GoldDocument]) -> frozenset[str]:
