@@ -223,7 +223,7 @@ def test_rsd_without_a_tree_is_refused(text, cause):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.tree", "ParseTree('Joint[N][N]', ['one', 'two'])"),
+        ("a.tree", "ParseTree('S', ['one', 'two'])"),
         ("a.dis", "(NN-list (EDU _!one!_) (EDU _!two!_))"),
         ("a.merge", "0\t1\tGo\t (ROOT (S (VP (VB Go))))\t1"),
         ("a.json", '{"scored_rst_trees": []}'),
@@ -286,7 +286,24 @@ def test_files_that_would_share_a_name_stop_no_other(tmp_path):
     assert saved.name == "b.json" and json.loads(saved.read_text())["edus"]
 
 
-def test_feng_hirsts_printed_tree_is_pointed_to_its_saved_one(tmp_path):
-    (tmp_path / "a.tree").write_text("Done.\nParseTree('Joint[N][N]', ['one', 'two'])")
-    with pytest.raises(TreeError, match=r"not read\. Use the \.tree file that Feng-Hirst saves"):
-        read_tree(tmp_path / "a.tree")
+PRINTED = r"""Done.
+ParseTree('Elaboration[N][S]', [ParseTree(u'same-unit[N][N]', ["It's a caf\xc3\xa9 ]) ,",
+  u'\'na\xefve\' <s>']), '_!Wow ! <P>!_'])
+"""
+
+
+def test_feng_hirsts_printed_tree(tmp_path):
+    (tmp_path / "a.txt").write_text(PRINTED)
+    tree = read_tree(tmp_path / "a.txt")
+    assert shape(tree) == "Elaboration:NS(Same-Unit:NN(1 2) 3)"
+    assert [edu.text for edu in tree.edus] == ["It's a café ]) ,", "'naïve'", "Wow !"]
+    deep = "ParseTree('Elaboration[N][S]', ['a', " * 3000 + "'a'" + "])" * 3000
+    assert read_feng_hirst(deep) == chain("a" * 3001)
+
+
+def test_a_damaged_printed_tree_gives_a_position():
+    cut = [PRINTED[:length] for length in range(len(PRINTED.strip()))]
+    leaves = ["print(1)", r"'\x'", r"'\ud800'", "'a', 'b'"]
+    for text in cut + [f"ParseTree('Joint[N][N]', ['one', {leaf}])" for leaf in leaves]:
+        with pytest.raises(TreeError, match=r"^line \d"):
+            read_feng_hirst(text)

@@ -30,9 +30,7 @@ class Bracket:
 
     @property
     def detail(self) -> str:
-        return self.units + (
-            f" ·{sureness(self.probability)}" if self.probability is not None else ""
-        )
+        return self.units + ("" if self.probability is None else f" ·{sureness(self.probability)}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,10 +49,9 @@ def write_classic(tree: Tree) -> str:
         labels.append(_label(left_edge + 4 * len(name), y + 12, name, "#64748b"))
         if index < count:
             text = wrap(tree.edus[index].text, _CHARACTERS_PER_LINE)
-            rows = (
-                f'<tspan x="{anchors[index]:.0f}" dy="{_LINE}">{escape(t)} </tspan>' for t in text
-            )
-            labels.append(f'<text y="{y + 12}" fill="#0f172a">{"".join(rows)}</text>')
+            line = f'<tspan x="{anchors[index]:.0f}" dy="{_LINE}">'
+            markup = "".join(f"{line}{escape(words)} </tspan>" for words in text)
+            labels.append(f'<text y="{y + 12}" fill="#0f172a">{markup}</text>')
             height = max(height, y + 12 + _LINE * len(text) + _MARGIN)
     size = f"{2 * _MARGIN + _COLUMN * count}", str(height)
     return (

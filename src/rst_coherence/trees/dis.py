@@ -106,39 +106,32 @@ def _part(node: _OpenNode, end: int, relations: Mapping[str, str] | None) -> Par
 
 
 def write_dis(tree: Tree) -> str:
-    count = len(tree.edus)
-    lines = [f"( Root (span 1 {count})"]
-    # Each entry is a finished line, or (index, role, relation, depth).
-    stack: list[str | tuple[int, str, str, int]] = [")"]
-
-    def push_children(index: int, depth: int) -> None:
-        node, children = tree.nodes[index - count], tree.children[index - count]
-        for child, role in reversed(list(zip(children, node.nuclearity, strict=True))):
-            relation = "span" if role == "N" and node.nuclearity != "NN" else node.relation
-            stack.append((child, "Nucleus" if role == "N" else "Satellite", relation, depth))
-
-    if tree.nodes:
-        push_children(2 * count - 2, 1)
-    else:
-        stack.append((0, "Nucleus", "span", 1))
+    count, lines = len(tree.edus), []
+    # Each entry is a finished line, or a subtree's index, role, relation and depth.
+    stack: list[str | tuple[int, str, str, int]] = [(2 * count - 2, "Root", "", 0)]
+    if not tree.nodes:
+        stack = [")", (0, "Nucleus", "span", 1), "( Root (span 1 1)"]
     while stack:
         if isinstance(entry := stack.pop(), str):
             lines.append(entry)
             continue
         index, role, relation, depth = entry
-        indent = "  " * min(depth, _MAX_INDENT)
+        indent, link = "  " * min(depth, _MAX_INDENT), f" (rel2par {relation})" if depth else ""
         if index < count:
-            content = " ".join(tree.edus[index].text.split()).replace('"', _QUOTE)
-            content = _LOOKS_LIKE_AN_END.sub(lambda match: f"_\\{match[1]}!", content)
-            if content.endswith("<P>"):  # or it would be read as a paragraph's end
-                content += " "
-            leaf = f"(leaf {index + 1}) (rel2par {relation}) (text _!{content}_!)"
-            lines.append(f"{indent}( {role} {leaf} )")
-        else:
-            node = tree.nodes[index - count]
-            lines.append(
-                f"{indent}( {role} (span {node.start + 1} {node.end}) (rel2par {relation})"
-            )
-            stack.append(f"{indent})")
-            push_children(index, depth + 1)
+            text = _escaped(tree.edus[index].text)
+            lines.append(f"{indent}( {role} (leaf {index + 1}){link} (text _!{text}_!) )")
+            continue
+        node = tree.nodes[index - count]
+        lines.append(f"{indent}( {role} (span {node.start + 1} {node.end}){link}")
+        stack.append(f"{indent})")
+        for side in (1, 0):
+            role = "Nucleus" if node.nuclearity[side] == "N" else "Satellite"
+            relation = "span" if role == "Nucleus" and node.nuclearity != "NN" else node.relation
+            stack.append((tree.children[index - count][side], role, relation, depth + 1))
     return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    content = " ".join(text.split()).replace('"', _QUOTE)
+    content = _LOOKS_LIKE_AN_END.sub(lambda match: f"_\\{match[1]}!", content)
+    return f"{content} " if content.endswith("<P>") else content  # which would end a paragraph

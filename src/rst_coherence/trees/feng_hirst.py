@@ -1,20 +1,28 @@
-"""The .tree files of Feng and Hirst's parser: `(Cause[S][N] _!text!_ _!text!_)`."""
+"""The trees of Feng and Hirst's parser.
 
+It saves `(Cause[S][N] _!text!_ _!text!_)`, and prints `ParseTree('Cause[S][N]', ['text', 'text'])`.
+"""
+
+import ast
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rst_coherence.trees.binarise import Part, binarise
 from rst_coherence.trees.relations import relation_class
 from rst_coherence.trees.tree import Edu, Node, Tree, TreeError
 
-_HEAD = r"\(\s*([\w-]+)\s*\[([NS])\]\s*\[([NS])\]"
-FENG_HIRST_START = re.compile(rf"^[ \t]*(?:{_HEAD}|_!)", re.MULTILINE)
-_OPEN = re.compile(_HEAD)
+_LABEL = r"([\w-]+)\s*\[([NS])\]\s*\[([NS])\]"
+_HEAD, _PRINTED_HEAD = rf"\(\s*{_LABEL}", rf"""ParseTree\(\s*u?['"]{_LABEL}['"]\s*,\s*\["""
+FENG_HIRST_START = re.compile(rf"^[ \t]*(?:{_HEAD}|_!)|{_PRINTED_HEAD}", re.MULTILINE)
+_OPEN, _PRINTED_OPEN = re.compile(_HEAD), re.compile(_PRINTED_HEAD)
+_CLOSE = re.compile(r"(?:\]\s*)?\)")
+_QUOTED = re.compile(r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")""")
 # Text may hold brackets and !_, so it ends only where more of the tree follows.
 _TEXT_END = re.compile(rf"!_(?=[\s)]*+(?:_!|{_HEAD}|\Z))")
-_SENTENCE_AND_PARAGRAPH_MARKS = re.compile(r"(?:<[sSpP]> ?){1,2}\Z")
-_GAP = re.compile(r"\s*")
+_MARKS = re.compile(r"(?:<[sSpP]> ?){1,2}\Z")  # for the ends of sentences and paragraphs
+_GAP = re.compile(r"[\s,]*")
 
 
 @dataclass
@@ -32,22 +40,21 @@ def read_feng_hirst(text: str, relations: Mapping[str, str] | None = None) -> Tr
     position = _after_gap(text, first.start() if first else 0)
     try:
         while stack or not edus:
-            if header := _OPEN.match(text, position):
+            if header := _OPEN.match(text, position) or _PRINTED_OPEN.match(text, position):
                 stack.append(_OpenNode(header))
                 position = _after_gap(text, header.end())
                 continue
-            if text.startswith("_!", position):
-                finished = len(edus), len(edus) + 1
-                edu, after = _leaf(text, position)
-                edus.append(edu)
-            elif stack and text.startswith(")", position):
-                after, position = position + 1, stack[-1].header.start()  # where a fault would lie
+            if leaf := _saved_leaf(text, position) or _printed_leaf(text, position):
+                finished, (content, after) = (len(edus), len(edus) + 1), leaf
+                edus.append(Edu(_MARKS.sub("", " ".join(content.split())).strip()))
+            elif stack and (close := _CLOSE.match(text, position)):
+                after, position = close.end(), stack[-1].header.start()  # where a fault would lie
                 nodes += _close(stack.pop(), relations)
                 finished = nodes[-1].start, nodes[-1].end
             elif position >= len(text):
                 raise TreeError("the file is cut short.")
             else:
-                raise TreeError("expected a node, _!text!_ or ).")
+                raise TreeError("expected a node, a text or ).")
             if stack:
                 stack[-1].children.append(finished)
             position = _after_gap(text, after)
@@ -63,12 +70,25 @@ def _after_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _leaf(text: str, position: int) -> tuple[Edu, int]:
+def _saved_leaf(text: str, position: int) -> tuple[str, int] | None:
+    if not text.startswith("_!", position):
+        return None
     end = _TEXT_END.search(text, position + 2)
     if end is None or FENG_HIRST_START.search(text, position + 2, end.start()):
         raise TreeError("this text is not closed by `!_` and then a node, a text or ).")
-    content = " ".join(text[position + 2 : end.start()].split())
-    return Edu(_SENTENCE_AND_PARAGRAPH_MARKS.sub("", content).strip()), end.end()
+    return text[position + 2 : end.start()], end.end()
+
+
+def _printed_leaf(text: str, position: int) -> tuple[str, int] | None:
+    if not (quoted := _QUOTED.match(text, position)):
+        return None
+    try:
+        content = ast.literal_eval(quoted[0]).encode().decode()  # which refuses half a character
+    except (SyntaxError, ValueError):
+        raise TreeError("this text has a broken escape.") from None
+    with suppress(UnicodeError):  # Python 2 prints UTF-8 byte by byte, as in \xc3\xa9
+        content = content.encode("latin-1").decode()
+    return content.removeprefix("_!").removesuffix("!_"), quoted.end()
 
 
 def _close(node: _OpenNode, relations: Mapping[str, str] | None) -> list[Node]:

@@ -10,15 +10,7 @@ from rst_coherence.trees.nodes import Drawable
 
 # A page includes each of these once: the first in a <style> element, the second in its body.
 TREE_CSS = Path(__file__).with_name("outline.css").read_text("utf-8")
-TREE_KEY = (
-    '<div class="rst-tree rst-key">'
-    '<p class="ns">A <em>satellite</em> supports the text that its arrow points to, its nucleus. '
-    "“4–6 → 3” says that units 4 to 6 support unit 3.</p>"
-    '<p class="nn"><em>Nuclei</em> of equal weight share a bracket, as in “1&nbsp;+&nbsp;2”.</p>'
-    "<p>A percentage says how sure the parser is of that span, its nuclearity and its relation.</p>"
-    '<p class="rst-hint">Click a label with a triangle to fold its part of the tree.</p>'
-    "</div>"
-)
+TREE_KEY = Path(__file__).with_name("outline_key.html").read_text("utf-8").replace("\n", "")
 
 
 def tree_html(tree: Drawable, anchor: str = "", marks: Mapping[int, str] | None = None) -> str:
@@ -58,15 +50,12 @@ def _label(bracket: Bracket) -> str:
 
 def _bracket_markup(item: Stroke) -> str:
     style, label = item.bracket.nuclearity.lower(), _label(item.bracket)
-    match item.kind:
-        case "open":
-            return f'<details open class="{style}"><summary>{label}</summary>'
-        case "divide":
-            return "<hr>"
-        case "close":
-            return "</details>"
-        case "label":
-            return f'<div class="{style}">{label}</div>'
+    return {
+        "open": f'<details open class="{style}"><summary>{label}</summary>',
+        "divide": "<hr>",
+        "close": "</details>",
+        "label": f'<div class="{style}">{label}</div>',
+    }[item.kind]
 
 
 def notebook_html(tree: Drawable) -> str:

@@ -70,9 +70,4 @@ def _read(text: str, file: Path, relations: Mapping[str, str] | None) -> Tree:
         return read_dis(text, relations)
     if feng_hirst:
         return read_feng_hirst(text, relations)
-    if "ParseTree(" in text:
-        raise UnknownFormatError(
-            "this is the ParseTree(...) that Feng-Hirst and HILDA print, which is not read. Use "
-            "the .tree file that Feng-Hirst saves, with brackets and _!text!_."
-        )
     raise UnknownFormatError("no tree here in a known format.")

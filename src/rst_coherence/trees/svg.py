@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rst_coherence.trees.brackets import Bracket, Stroke, strokes_and_units
+from rst_coherence.trees.brackets import Bracket, strokes_and_units
 from rst_coherence.trees.lettering import width_in_ems, wrap_to_width
 from rst_coherence.trees.tree import Nuclearity, Tree
 
@@ -77,18 +77,6 @@ class _Page:
         )
         self.y += 2
 
-    def draw(self, item: Stroke) -> None:
-        match item.kind:
-            case "open":
-                self.open_bracket()
-                self.label(item.bracket)
-            case "divide":
-                self.divide()
-            case "close":
-                self.close_bracket(item.bracket.nuclearity)
-            case "label":
-                self.label(item.bracket, _ARROWS[item.bracket.nuclearity])
-
 
 def write_svg(tree: Tree) -> str:
     """Self-contained and free of ids, so that a page may hold many."""
@@ -96,8 +84,15 @@ def write_svg(tree: Tree) -> str:
     for item in strokes_and_units(tree):
         if isinstance(item, int):
             page.write(str(item + 1), _FAINT, tree.edus[item].text, _TEXT_SIZE, _INK)
+        elif item.kind == "open":
+            page.open_bracket()
+            page.label(item.bracket)
+        elif item.kind == "divide":
+            page.divide()
+        elif item.kind == "close":
+            page.close_bracket(item.bracket.nuclearity)
         else:
-            page.draw(item)
+            page.label(item.bracket, _ARROWS[item.bracket.nuclearity])
     page.y += 2 * _MARGIN
     for nuclearity, meaning in _KEY.items():
         page.open_bracket()
