@@ -77,6 +77,7 @@ def test_the_score_is_the_expected_rating(server):
     score = Scorer("llm:org/small").score(f"# Roads\n\n{TEXT}")
     assert score.score == pytest.approx((4 * 0.5 + 2 * 0.25 + 5 * 0.05) / 0.8)
     assert score.probabilities == pytest.approx((0.25 / 0.8, 0, 0.55 / 0.8)) and not score.warnings
+    assert json.dumps(score.scale) == "[1, 5]"
     (request,) = server.requests
     assert request["model"] == "org/small" and score.signature.startswith("llm:org/small|")
     assert request["messages"][-1]["content"] == request_for(TEXT)

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
-from pydantic import TypeAdapter
 
 from rst_coherence.parsers.interface import Failure
-from rst_coherence.scoring.score import Rater, Score
+from rst_coherence.scoring.score import Fault, Rater, Score, SentenceFit
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.text.reading import USUAL_READING, Reading
 
 _VERSION = 1
-_SCORE = TypeAdapter(Score)
 
 
 def cache_folder() -> Path:
@@ -69,7 +68,7 @@ class CachedRater:
             entry = self._cache.get(key)
         except OSError:
             return None
-        return None if entry is None else _SCORE.validate_python(json.loads(entry))
+        return None if entry is None else json.loads(entry, object_hook=_restored)
 
     def _put(self, key: str, score: Score) -> None:
         try:
@@ -79,3 +78,10 @@ class CachedRater:
             self.is_keeping = False
             warning = "Warning: scores are not being cached in %s: %s."
             logging.getLogger(__name__).warning(warning, self._cache.folder, error.strerror)
+
+
+def _restored(fields: dict[str, Any]) -> Any:
+    """A score or a part of one. Validating it would turn a whole number, 5, into 5.0."""
+    kind = Score if "label" in fields else SentenceFit if "fit" in fields else Fault
+    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+    return kind(**values)

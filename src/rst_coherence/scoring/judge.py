@@ -73,7 +73,7 @@ class JudgeRater:
             probabilities=(chances[1] + chances[2], chances[3], chances[4] + chances[5]),
             constructed_labels=False,
             score=expected,
-            scale=(float(rubric.RATINGS[0]), float(rubric.RATINGS[-1])),
+            scale=(rubric.RATINGS[0], rubric.RATINGS[-1]),
             warnings=warnings,
             signature=self.signature(reading),
         )
