@@ -16,6 +16,7 @@ from rst_coherence.cli.main import app
 from rst_coherence.cli.named_texts import Choices, TextSource
 from tests.samples import write_csv
 from tests.scoring.fakes import FakeRater
+from tests.text.pdfs import SCAN, write_pdf
 
 TWO = "The ferry left at six. Nobody was on it."
 REPEATING = "The ferry left.\nIt was empty. The ferry left."
@@ -70,6 +71,25 @@ def test_a_folder_is_scored_past_its_bad_files_and_the_rest_are_counted(tmp_path
         "3 texts, with 4 errors",
     ]
     assert [words for words in expected if words not in done.stderr] == []
+
+
+def test_scanned_pages_are_named_however_the_pdf_is_scored(tmp_path):
+    write_pdf(tmp_path / "a.pdf", [(0.9, 11, TWO)], [SCAN])
+    write_pdf(tmp_path / "title.pdf", [(0.9, 11, "# A report on the ferry")], [SCAN])
+    assert "on page 2" in json.loads(run("a.pdf", "--json").stdout)["warnings"][0]
+    for arguments in (["a.pdf"], ["a.pdf", "--lines"], ["title.pdf"]):
+        assert run(*arguments).stderr.count("on page 2. If they are scans") == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_cached_score_prints_as_a_fresh_one(tmp_path, fake, options):
+    def printed():
+        done = run(*options, "--out", "out.jsonl", input=REPEATING)
+        return done.stdout, (tmp_path / "out.jsonl").read_text()
+
+    fresh, cached = printed(), printed()
+    assert cached == fresh and len(fake.asked) == 1
+    assert ('"scale": [1, 5]' if options else "scale of 1 to 5") in cached[0]
 
 
 def test_each_line_can_be_a_text_and_is_named_by_its_number(tmp_path):

@@ -3,13 +3,12 @@ import pypdfium2
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from matplotlib import rc_context
-from matplotlib.backends.backend_pdf import PdfPages
-from matplotlib.figure import Figure
 
 from rst_coherence.errors import InputError
 from rst_coherence.text.blocks import read_prose
+from rst_coherence.text.formats import pdf
 from rst_coherence.text.formats.choose import read_text_file
+from tests.text.pdfs import SCAN, write_pdf
 
 SENTENCES = A, B, C, D = [
     "The café by the harbour opened in January, which nobody had expected.",
@@ -19,8 +18,8 @@ SENTENCES = A, B, C, D = [
 ]
 
 
-def read(path):
-    prose = read_prose(read_text_file(path, "utf-8"))
+def read(path, warn=pytest.fail):
+    prose = read_prose(read_text_file(path, "utf-8", warn))
     assert not prose.warnings
     return [sentence.words for sentence in prose.sentences]
 
@@ -58,17 +57,6 @@ def test_a_word_document(tmp_path):
     assert read(tmp_path / "a.docx") == SENTENCES
 
 
-def write_pdf(path, *pages):
-    """Each line is its height on the page, its size, its words and perhaps its font."""
-    with rc_context({"pdf.fonttype": 42}), PdfPages(path) as pdf:
-        for lines in pages:
-            figure = Figure((8.3, 11.7))
-            for height, size, words, *font in lines:
-                figure.text(0.1, height, words, size=size, family=font or None)
-            pdf.savefig(figure)
-    return path
-
-
 def test_a_pdf(tmp_path):
     first = [
         (0.9, 18, "A title"),
@@ -87,6 +75,65 @@ def test_a_heading_or_code_may_open_a_page(tmp_path):
     second = [(0.9, 18, "A heading"), (0.86, 11, B)]
     third = [(0.9, 11, "price = 4", "monospace"), (0.86, 11, f"{C} {D}")]
     assert read(write_pdf(tmp_path / "a.pdf", first, second, third)) == SENTENCES
+
+
+BODY = [(0.7, 11, A), (0.683, 11, B)]
+
+
+@pytest.mark.parametrize("title", ["Fish", "A history of the harbour and its café"])
+@pytest.mark.parametrize("has_own_page", [False, True])
+def test_an_abstract_in_small_type_is_read(tmp_path, title, has_own_page):
+    opening = [(0.96, 8, "Harbour news"), (0.9, 18, title), (0.86, 9, C), (0.847, 9, D)]
+    pages = [opening, BODY] if has_own_page else [opening + BODY]
+    assert read(write_pdf(tmp_path / "a.pdf", *pages)) == [C, D, A, B]
+
+
+def test_small_type_under_the_text_is_read_or_named_unless_it_is_marked_as_a_note(tmp_path):
+    first = [(0.9, 11, "Written by the harbour master."), (0.86, 9, C), (0.847, 9, D)]
+    second = [(0.9, 8, "Smith et al."), *BODY, (0.12, 8, "1 From the owner's diary.")]
+    path, warnings = write_pdf(tmp_path / "a.pdf", first, second, [*BODY, (0.12, 8, C)]), []
+    assert read(path, warnings.append)[1:] == [C, D, A, B, A, B]
+    assert len(warnings) == 1 and "left out as a note or header, on page 3. If" in warnings[0]
+
+
+def test_pages_that_are_images_are_named_but_not_blank_or_illustrated_ones(tmp_path):
+    pages = [SCAN, *BODY], [SCAN], [], [SCAN, (0.1, 11, "Page 4")]
+    warnings = []
+    assert read(write_pdf(tmp_path / "a.pdf", *pages), warnings.append) == [A, B]
+    assert len(warnings) == 1 and "on pages 2, 4. If they are scans, run OCR" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Every morning the boats came in past the old stone", "Customs House.", D],
+        [D, "Every morning the boats came in past the old stone", "Customs House."],
+        ["The boats come home at dawn", "Gulls are on the wall", "Nets are on the quay"],
+        ["• Buy cod", f"• {A}", "• Sell chips"],
+    ],
+)
+def test_prose_at_the_edges_of_two_pages_is_no_running_header(tmp_path, lines):
+    def page(middle):
+        placed = [(0.85 - 0.017 * at, 11, ln) for at, ln in enumerate([*lines, middle, *lines])]
+        return [(0.91, 11, "News of the harbour and of the boats in it"), *placed]
+
+    found = " ".join(read(write_pdf(tmp_path / "a.pdf", page(C), page(B))))
+    assert [found.count(line.strip("• ")) for line in lines] == [4, 4, 4] and "News" not in found
+
+
+def test_an_oversized_pdf_is_refused_before_any_page_is_laid_out(tmp_path, monkeypatch):
+    path = write_pdf(tmp_path / "a.pdf", BODY, BODY)
+    monkeypatch.setattr(pdf, "_MAX_CHARACTERS", 200)  # more than one page holds
+    monkeypatch.setattr(pdf, "_lines", lambda page: pytest.fail("laid out"))
+    with pytest.raises(InputError, match="over 200 characters; split it"):
+        read(path)
+
+
+@pytest.mark.parametrize(("font", "kept"), [("MonotypeCorsiva", [C]), ("LiberationMono", [])])
+def test_a_font_named_monotype_is_not_code(tmp_path, font, kept):
+    path = write_pdf(tmp_path / "a.pdf", [*BODY, (0.6, 11, C, "serif")])
+    path.write_bytes(path.read_bytes().replace(b"DejaVuSerif", font.encode()))
+    assert read(path) == [A, B, *kept]
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])

@@ -73,9 +73,12 @@ def note_passed_over(what: str, names: Sequence[str]) -> None:
     print(printable(f"Note: passed over {what}: {shown}"), file=sys.stderr)
 
 
-def read_input(path: Path, encoding: str) -> str:
+def read_input(path: Path, encoding: str, warn: Callable[[str], None] | None = None) -> str:
+    def show(warning: str) -> None:
+        print(printable(f"Warning: {path}: {warning}"), file=sys.stderr)
+
     if path is not STDIN:
-        return read_text_file(path, encoding)
+        return read_text_file(path, encoding, warn or show)
     if len(data := sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)) > MAX_TEXT_FILE_BYTES:
         raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 2**20} MB; split it.")
     require_text(path, data)

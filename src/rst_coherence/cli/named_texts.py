@@ -158,9 +158,11 @@ class TextSource:
             elif self._choices.by_line:
                 yield from self._lines(path)
             else:
-                text = read_input(path, self._choices.encoding)
-                notes = (_TEXT_PER_LINE,) if _has_text_per_line(path, text) else ()
-                yield NamedText(path, name, text, notes=notes)
+                notes: list[str] = []
+                text = read_input(path, self._choices.encoding, notes.append)
+                if _has_text_per_line(path, text):
+                    notes.append(_TEXT_PER_LINE)
+                yield NamedText(path, name, text, notes=tuple(notes))
         except InputError as error:
             yield NamedText(path, str(path) if self._is_list(path) else name, error=str(error))
         except OSError as error:
@@ -171,12 +173,15 @@ class TextSource:
 
     def _lines(self, path: Path) -> Iterator[NamedText]:
         is_empty = True
-        for line in _read_lines(path, self._choices.encoding):
+        notes: list[str] = []  # about the whole file, so only its first text gets them
+        for line in _read_lines(path, self._choices.encoding, notes.append):
             name, text = self._name(path, line.number), line.text.rstrip("\n")
             if line.fault:
                 yield NamedText(path, name, error=str(line.fault), line=line.number)
             elif text.strip():
-                yield NamedText(path, name, text, line=line.number, columns={"text": text})
+                found = NamedText(path, name, text, line=line.number, columns={"text": text})
+                yield replace(found, notes=tuple(notes))
+                notes.clear()
             else:
                 self.blank_lines += 1
                 continue
@@ -213,10 +218,10 @@ class TextSource:
         return replace(found, text=text, notes=notes)
 
 
-def _read_lines(path: Path, encoding: str) -> Iterator[Line]:
+def _read_lines(path: Path, encoding: str, warn: Callable[[str], None]) -> Iterator[Line]:
     lines = FileLines(path, encoding, "--encoding")
     if is_document(path):
-        paragraphs = read_input(path, encoding).split("\n\n")
+        paragraphs = read_input(path, encoding, warn).split("\n\n")
         yield from (Line(number, text, None) for number, text in enumerate(paragraphs, 1))
     elif path is STDIN:
         yield from lines.read(sys.stdin.buffer)

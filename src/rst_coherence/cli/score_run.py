@@ -68,7 +68,9 @@ class ScoreRun:
             for text in batch:
                 result = text.error or next(ratings)
                 if isinstance(result, Failure):
-                    result = f"{text.place}: {result.detail or result.reason}"
+                    result = " ".join(
+                        [f"{text.place}:", result.detail or result.reason, *text.notes]
+                    )
                 elif isinstance(result, Score):
                     result = replace(result, warnings=(*result.warnings, *text.notes))
                 self._report(text, result)

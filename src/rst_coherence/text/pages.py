@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from itertools import groupby, pairwise
+from statistics import median
 
-from rst_coherence.text.layout import ends_in_stop
+from rst_coherence.text.layout import ends_in_stop, without_item_mark
+from rst_coherence.text.lines import is_unfinished
 from rst_coherence.text.structure import paragraph_spans
 from rst_coherence.text.traced import Edit, Region, Traced
 
@@ -106,4 +108,26 @@ def _running_headers(lines: list[str], gaps: list[str], numbers: set[int]) -> se
             if len(lines[n]) <= _MAX_HEADER and not ends_in_stop(lines[n]):
                 edges[n] = " ".join(_DIGITS.sub("", lines[n]).split())
     counts = Counter(wording for _, wording in {(pages[n], edges[n]) for n in edges})
-    return {n for n, wording in edges.items() if counts[wording] > 1}
+    repeated = {n: counts[wording] for n, wording in edges.items() if counts[wording] > 1}
+    headers = set(repeated)
+    cuts = [n for n in range(1, len(lines)) if gaps[n].count("\n") > 1 or "\f" in gaps[n]]
+    for start, end in pairwise([0, *cuts, len(lines)]):
+        widths = [len(lines[n]) for n in range(start, end) if n in pages and n not in repeated]
+        for n in repeated.keys() & range(start, end):
+            # On many pages, even a line that looks like the rest of its paragraph is a header.
+            blends_in = bool(widths) and repeated[n] == 2 and len(lines[n]) > 0.75 * median(widths)
+            if _is_prose(lines, n, blends_in):
+                headers.remove(n)
+    return headers
+
+
+def _is_prose(lines: list[str], at: int, blends_in: bool) -> bool:
+    """Whether a repeated line is a list's item, or belongs with the lines around it."""
+    line, words = lines[at], lines[at].split()
+    is_worded = sum(word.islower() for word in words) > max(2, len(words) / 2)
+    is_cut = line[0].islower() or line.endswith(":") or is_unfinished(line)
+    opens_sentence = (
+        0 < at < len(lines) - 1 and ends_in_stop(lines[at - 1]) and lines[at + 1][0].islower()
+    )
+    is_item = without_item_mark(line) != line and not line.endswith(line[0])  # not "- Draft -"
+    return is_item or (is_worded and (blends_in or is_cut or opens_sentence))

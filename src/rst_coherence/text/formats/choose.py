@@ -1,6 +1,8 @@
 """Which reader a file needs, and what to do with one that has none."""
 
 import re
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 from rst_coherence.errors import InputError
@@ -39,7 +41,8 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in DOCUMENT_SUFFIXES
 
 
-def read_text_file(path: Path, encoding: str) -> str:
+def read_text_file(path: Path, encoding: str, warn: Callable[[str], None] = warnings.warn) -> str:
+    """`warn` is told of any part that was not read and may be prose."""
     suffix = path.suffix.lower()
     require_file(path, _MAX_DOCUMENT_BYTES if suffix in (".docx", ".pdf") else MAX_TEXT_FILE_BYTES)
     data = path.read_bytes()
@@ -51,7 +54,7 @@ def read_text_file(path: Path, encoding: str) -> str:
         if suffix == ".pdf":
             from rst_coherence.text.formats.pdf import pdf_text
 
-            return pdf_text(data)
+            return pdf_text(data, warn)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     require_text(path, data)

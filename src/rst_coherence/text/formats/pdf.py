@@ -8,7 +8,7 @@ import ctypes
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -26,8 +26,19 @@ from rst_coherence.text.traced import Kind
 _LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks, after which it gives no line break
 _BOLD = re.compile(r"bold|black|medi|cmbx", re.I)
 _TYPEWRITER = re.compile(r"cour|consol|menlo|mono(?!type)|cmtt|sftt", re.I)
+_NOTE_MARK = re.compile(r"[*\u2217†‡⁰¹²³⁴-⁹]|\[?\d{1,3}[].)]? ?[A-Z]")
 _MAX_CHARACTERS, _LETTERS_SAMPLED = 500_000, 50
 _MARGIN = 0.07  # of a page's height; running text does not reach so far
+_SMALL = 0.92  # of the running text's size
+_SHORT_LINE = 20  # characters
+_SCANNED = (
+    "Images with little or no text were not read, on {}. If they are scans, run OCR, as with "
+    "ocrmypdf --redo-ocr."
+)
+_SMALL_PRINT = (
+    "Small type was left out as a note or header, on {}. If it is prose, set it in the size of "
+    "the rest, or save the file as plain text."
+)
 
 
 @dataclass(frozen=True)
@@ -52,12 +63,13 @@ class _Line:
     is_in_margin: bool
 
 
-def pdf_text(data: bytes) -> str:
+def pdf_text(data: bytes, warn: Callable[[str], None]) -> str:
     """Form feeds separate the pages, on lines of their own so that they hide no mark."""
     try:
         with closing(pdfium.PdfDocument(data)) as document:
             _require_within_limit(document)
             pages = [_lines(page) for page in document]
+            scans = [at + 1 for at, page in enumerate(pages) if _is_scan(document[at], page)]
     except pdfium.PdfiumError:
         raise InputError(
             "it is not a readable PDF. Remove any password, or save it again."
@@ -70,7 +82,19 @@ def pdf_text(data: bytes) -> str:
     body = _body_line(lines)
     steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.size == b.size == body.size]
     leading = _leading([step for step in steps if step > 0], body.size)
-    return "\n\f\n".join(as_text(_parts(page, body, leading)) for page in pages)
+    texts, doubtful = [], []
+    for number, page in enumerate(pages, 1):
+        left_out = list(_notes_and_headers(page, body))
+        if any(
+            _reads_as_prose(block) and not _NOTE_MARK.match(block[0].text) for block in left_out
+        ):
+            doubtful.append(number)
+        unread = {line for block in left_out for line in block}
+        texts.append(as_text(_parts([ln for ln in page if ln not in unread], body, leading)))
+    for warning, numbers in ((_SCANNED, scans), (_SMALL_PRINT, doubtful)):
+        if numbers:
+            warn(warning.format(f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"))
+    return "\n\f\n".join(texts)
 
 
 def _require_within_limit(document: Any) -> None:
@@ -80,6 +104,14 @@ def _require_within_limit(document: Any) -> None:
             characters += page.get_textpage().count_chars()
         if characters > _MAX_CHARACTERS:
             raise InputError(f"the text is over {_MAX_CHARACTERS:,} characters; split it.")
+
+
+def _is_scan(page: Any, lines: list[_Line]) -> bool:
+    """A scan may be stamped with a number or a header. A blank page is none."""
+    texts = [line.text for line in lines if not line.is_in_margin]
+    with closing(page):
+        has_text = any(len(text) > _SHORT_LINE or ends_in_stop(text) for text in texts)
+        return not has_text and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def _lines(page: Any) -> list[_Line]:
@@ -176,13 +208,34 @@ def _leading(steps: list[float], size: float) -> float:
     return min(sorted(steps)[len(steps) // 4], 2.5 * size) if steps else size
 
 
+def _notes_and_headers(page: list[_Line], body: _Line) -> Iterator[list[_Line]]:
+    """Blocks of small type over or under the running text, but for such as an abstract."""
+    large = [ln for ln in page if ln.size >= _SMALL * body.size and len(ln.text) > _SHORT_LINE]
+    running = [line.baseline for line in large if _kind(line, body) != "heading"]
+    top, foot = max(running, default=math.inf), min(running, default=-math.inf)
+    small = [ln for ln in page if ln.size < _SMALL * body.size and not foot <= ln.baseline <= top]
+    for block in _blocks(small):
+        is_brief = len(block) <= len(running)
+        is_note = block[0].baseline < foot and (is_brief or _NOTE_MARK.match(block[0].text))
+        if is_note or all(line.is_in_margin for line in block) or not _reads_as_prose(block):
+            yield block
+
+
+def _blocks(lines: list[_Line]) -> Iterator[list[_Line]]:
+    steps = enumerate(pairwise(lines), 1)
+    cuts = [at for at, (a, b) in steps if abs(a.baseline - b.baseline) > 2.5 * b.size]
+    return (lines[start:end] for start, end in pairwise([0, *cuts, len(lines)]) if lines)
+
+
+def _reads_as_prose(block: list[_Line]) -> bool:
+    """Whether it has more words than a label, such as "Smith et al." or a title."""
+    text = " ".join(line.text for line in block)
+    words = [word for word in text.split() if any(map(str.isalpha, word))]
+    return len(words) > (3 if ends_in_stop(text) else 11)
+
+
 def _parts(page: list[_Line], body: _Line, leading: float) -> Iterator[Part]:
-    in_body = [line for line in page if line.size >= 0.92 * body.size and len(line.text) > 20]
-    top = max((line.baseline for line in in_body), default=math.inf)
-    foot = min((line.baseline for line in in_body), default=-math.inf)
-    # Small type under or over the running text is a note or a header.
-    lines = [ln for ln in page if ln.size >= 0.92 * body.size or foot <= ln.baseline <= top]
-    lines = [ln for at, ln in enumerate(lines) if not _is_header(lines, at, leading)]
+    lines = [line for at, line in enumerate(page) if not _is_header(page, at, leading)]
     for kind, group in groupby(lines, lambda line: _kind(line, body)):
         first, *others = group
         text = first.text
