@@ -50,6 +50,9 @@ class Deberta:
         self.heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self._span, self._reach = config["position_buckets"], config["max_position_embeddings"]
         self._scale, self.device = (3 * self.size / self.heads) ** -0.5, device
+        # Opened twice, so that the layers' pages leave memory when they have been converted.
+        with safe_open(folder / "model.safetensors", "pt") as file:
+            self._words = file.get_tensor("deberta.embeddings.word_embeddings.weight")
         with safe_open(folder / "model.safetensors", "pt") as file:
 
             def read(name: str) -> Tensor:
@@ -59,7 +62,6 @@ class Deberta:
                 weight = stacked([read(f"{at}.{part}.weight") for part in parts])
                 return weight, torch.cat([read(f"{at}.{part}.bias") for part in parts])
 
-            self._words = file.get_tensor("deberta.embeddings.word_embeddings.weight")
             self._first_norm = pair("embeddings", "LayerNorm")
             places = self._norm(pair("encoder", "LayerNorm"), read("encoder.rel_embeddings.weight"))
             self.layers: list[Layer] = []

@@ -41,6 +41,9 @@ class LanguageModel:
         angles = torch.arange(_WINDOW + 1)[:, None] * theta ** -(torch.arange(0, size, 2) / size)
         self._cos = angles.cos().repeat(1, 2).to(device)
         self._sin = torch.cat([-angles.sin(), angles.sin()], 1).to(device)
+        # Opened twice, so that the layers' pages leave memory when they have been converted.
+        with safe_open(folder / "model.safetensors", "pt") as file:
+            self._words = file.get_tensor("model.embed_tokens.weight").to(device)
         with safe_open(folder / "model.safetensors", "pt") as file:
 
             def read(name: str) -> Tensor:
@@ -49,15 +52,14 @@ class LanguageModel:
             def linear(*parts: str) -> Linear:
                 return frozen_linear(stacked([read(part) for part in parts]), None, precision)
 
-            self._words = read("embed_tokens")
-            self._last_norm = read("norm")
+            self._last_norm = read("norm").float()
             self._output = frozen_linear(self._words[:common], None, precision)
             self._layers = [
                 (
-                    read(f"{at}.input_layernorm"),
+                    read(f"{at}.input_layernorm").float(),
                     linear(*(f"{at}.self_attn.{part}_proj" for part in "qkv")),
                     linear(f"{at}.self_attn.o_proj"),
-                    read(f"{at}.post_attention_layernorm"),
+                    read(f"{at}.post_attention_layernorm").float(),
                     linear(f"{at}.mlp.gate_proj", f"{at}.mlp.up_proj"),
                     linear(f"{at}.mlp.down_proj"),
                 )
@@ -100,4 +102,4 @@ class LanguageModel:
         return mixed[0].transpose(0, 1).flatten(1)
 
     def _norm(self, weight: Tensor, rows: Tensor) -> Tensor:
-        return F.rms_norm(rows, rows.shape[1:], weight.float(), self._epsilon)
+        return F.rms_norm(rows, rows.shape[1:], weight, self._epsilon)
