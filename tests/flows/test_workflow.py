@@ -181,6 +181,15 @@ def test_an_input_in_the_root_stays_out_of_git_and_a_temporary_run_finds_it(fold
     assert sh(folder, "git for-each-ref refs/exps") and not sh(
         folder, "git log --all --oneline -Szebrafish"
     )
+    sh(folder, "git commit --all -m mine")
+    # In a clone, DVC finds the stage up to date, and adds its inputs without running our code.
+    sh(folder, "git clone . ../clone")
+    clone = folder.parent / "clone"
+    shutil.copy(folder / "my[1].csv", clone)
+    shutil.copy(folder / ".git/config", clone / ".git")
+    shutil.copytree(folder / ".dvc/cache", clone / ".dvc/cache")
+    assert not stages_run(sh(clone, "dvc exp run --single-item ingest -S train.seeds=5"))
+    assert sh(clone, "git for-each-ref refs/exps") and not sh(clone, "git log --all -Szebrafish")
     sh(folder, "git add --force my[1].csv")
     assert "git holds a copy of my[1].csv" in sh(folder, "rst-coherence use --set train.seeds=4")
 

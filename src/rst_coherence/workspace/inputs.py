@@ -10,6 +10,7 @@ from rst_coherence.errors import InputError
 from rst_coherence.features.pretrained import local_files
 from rst_coherence.models.family import family_of
 from rst_coherence.settings.schema import Settings
+from rst_coherence.storage.files import replacing
 from rst_coherence.storage.section import NO_PATH
 from rst_coherence.storage.template import lasting_root
 from rst_coherence.workspace.git import git
@@ -37,12 +38,10 @@ def keep_inputs_out_of_git(settings: Settings, root: Path) -> list[str]:
                 inside.append(full.relative_to(top).as_posix())
     if not inside:
         return []
-    exclusions = root / _git(root, "rev-parse", "--git-path", "info/exclude")
-    known = exclusions.read_text("utf-8").splitlines() if exclusions.exists() else []
-    patterns = dict.fromkeys("/" + _PATTERN_MARKS.sub(r"\\\g<0>", name) for name in inside)
-    if added := [pattern for pattern in patterns if pattern not in known]:
-        exclusions.parent.mkdir(exist_ok=True)
-        exclusions.write_text("\n".join([*known, *added, ""]), "utf-8")
+    patterns = ["/" + _PATTERN_MARKS.sub(r"\\\g<0>", name) for name in inside]
+    _add_lines(root / _git(root, "rev-parse", "--git-path", "info/exclude"), patterns)
+    # That outlasts `git stash`. This reaches a clone, where DVC may skip every stage that calls us.
+    _add_lines(Path(top, ".gitignore"), [p for p in patterns if not p.startswith("/inputs/")])
     return [
         f"git holds a copy of {name}, which `git push` or `dvc exp push` would pass on. If it is "
         "licensed, take it out of the index (`git rm -r --cached`), the experiments "
@@ -60,6 +59,13 @@ def borrow_inputs(settings: Settings, root: Path) -> None:
         if (original / path).exists() and not os.path.lexists(root / path):
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).symlink_to((original / path).resolve())
+
+
+def _add_lines(path: Path, lines: list[str]) -> None:
+    known = path.read_bytes().splitlines() if path.exists() else []
+    if added := [line for line in dict.fromkeys(map(os.fsencode, lines)) if line not in known]:
+        with replacing(path) as temporary:
+            temporary.write_bytes(b"\n".join([*known, *added, b""]))
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from rst_coherence.errors import InputError
 from rst_coherence.settings.edit import upgraded_params
 from rst_coherence.settings.load import PARAMS, load_settings
+from rst_coherence.settings.schema import Settings
 from rst_coherence.settings.versions import VERSION, kept_from
 from rst_coherence.storage.files import read_text, write_text
 from rst_coherence.version import __version__
@@ -24,10 +25,9 @@ def upgrade_workspace(folder: Path) -> list[str]:
     if git(folder, "status", "--porcelain", "--untracked-files=no"):
         raise InputError("Commit your changes first (`git commit -a`), so that none can be lost.")
     settings, before = load_settings(folder / PARAMS), read_text(folder / PARAMS)
-    notes = [f"Warning: {warning}" for warning in keep_inputs_out_of_git(settings, folder)]
     tree = _template_tree(folder)
     if tree == git(folder, "rev-parse", f"{base}^{{tree}}"):
-        return ["Already up to date.", *notes]
+        return ["Already up to date.", *_guard_inputs(settings, folder)]
     commit = git(folder, "commit-tree", tree, "-p", base, "-m", f"{TEMPLATE_SUBJECT} {__version__}")
     try:
         git(folder, "merge", "--no-ff", "--no-commit", commit)
@@ -43,13 +43,18 @@ def upgrade_workspace(folder: Path) -> list[str]:
             f"You and the new release both changed {', '.join(conflicts)}. Resolve those files and "
             "commit, or go back with `git merge --abort`."
         )
-    git(folder, "commit", "--no-gpg-sign", "-m", f"Upgrade to rst-coherence {__version__}")
+    notes = _guard_inputs(settings, folder)
+    git(folder, "commit", "--all", "--no-gpg-sign", "-m", f"Upgrade to rst-coherence {__version__}")
     if settings.version < VERSION:
         notes.append(
             "To keep this study's split and results, params.yaml keeps the earlier behaviour in "
             f"{', '.join(kept_from(settings.version))}. Its comments say what the newer is."
         )
     return ["Upgraded. `dvc repro` reruns what that changed.", *notes]
+
+
+def _guard_inputs(settings: Settings, folder: Path) -> list[str]:
+    return [f"Warning: {warning}" for warning in keep_inputs_out_of_git(settings, folder)]
 
 
 def _template_tree(folder: Path) -> str:
