@@ -4,9 +4,12 @@ import signal
 
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C during the imports leaves no traceback
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
+
+gc.disable()  # it is short, and syntax trees keep the collector busy
 
 # The study's own copy of the library comes before any installed one.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))

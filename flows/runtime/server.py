@@ -30,6 +30,7 @@ def serve() -> None:
         listener = socket.create_server(("127.0.0.1", _USUAL_PORT))
     except OSError:
         listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     os.environ |= {
         "PREFECT_HOME": str(HOME),

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.stats import binomtest
 
 from rst_coherence.text.structure import sentence_spans
 
@@ -53,6 +52,8 @@ def run_probes(
     score: Callable[[Sequence[str]], Sequence[float]], changes: Sequence[Change]
 ) -> dict[str, ProbeResult]:
     """`score` gives NaN for a text that it cannot rate, and that pair is left out."""
+    from scipy.stats import binomtest  # slow to import, and most reports have no probes
+
     texts = list(dict.fromkeys(text for c in changes for text in (c.original, c.changed)))
     scores = dict(zip(texts, score(texts), strict=True))
     results = {}

@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +19,7 @@ from rst_coherence.storage.files import file_sha256
 from rst_coherence.storage.template import LIBRARY_ROOT
 
 _LIBRARY = "rst_coherence"
+_OURS = (_LIBRARY, "pipeline", "flows")  # never looked for among the installed packages
 # What our own results depend on, by import name. A new release of the rest changes no number.
 _NUMERICAL = {
     "sklearn": "scikit-learn",
@@ -56,7 +57,7 @@ def reach(*modules: str, root: Path | None = None) -> Reach:
     """Each is "module" or "module:name", from the library, `root` or an installed package."""
     pending = [module.partition(":")[0] for module in modules]
     followed = {module.partition(".")[0] for module in pending}
-    seen: set[str] = set()
+    locate, seen = cache(partial(_locate, root=root, followed=followed)), set()
     found = Reach({}, {}, {})
     while pending:
         if (module := pending.pop()) in seen:
@@ -65,20 +66,20 @@ def reach(*modules: str, root: Path | None = None) -> Reach:
         package, _, name = module.rpartition(".")
         if package:
             pending.append(package)
-        if not (located := _locate(module, root, followed)):
-            if parent := package and _locate(package, root, followed):
+        if not (located := locate(module)):
+            if parent := package and locate(package):
                 lazy = _read(parent[1]).for_types if parent[1].name == "__init__.py" else []
                 pending += [target for target in lazy if target.endswith(f".{name}")]
             continue
         key, path = located
         source = _read(path)
         found.files[key], found.hashes[key] = path, source.digest
-        is_ours = module.partition(".")[0] in (_LIBRARY, "pipeline", "flows")
+        is_ours = module.partition(".")[0] in _OURS
         for dots, imported in source.imports:
             parts = key.split("/")[:-dots] if dots else []
             pending.append(".".join(filter(None, [*parts, imported])))
             top = pending[-1].partition(".")[0]
-            if top not in followed and not _locate(top, root, followed):
+            if top not in followed and not locate(top):
                 found.versions.update(_versions(top, is_ours))
         for data in _data_files(path, source) if is_ours else []:
             data_key = f"{key.rpartition('/')[0]}/{data.name}"
@@ -89,7 +90,7 @@ def reach(*modules: str, root: Path | None = None) -> Reach:
 def _locate(module: str, root: Path | None, followed: set[str]) -> tuple[str, Path] | None:
     top = module.partition(".")[0]
     folders = [LIBRARY_ROOT.parent] if top == _LIBRARY else [root] if root else []
-    if top != _LIBRARY and top in followed:
+    if top in followed and top not in _OURS:
         with suppress(ImportError, ValueError):
             if (spec := find_spec(top)) and spec.origin:
                 folders.append(
