@@ -9,6 +9,7 @@ import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 
 gc.disable()  # imports make only lasting objects
 
@@ -30,22 +31,22 @@ os.environ["PREFECT_TASKS_DEFAULT_NO_CACHE"] = "true"  # DVC and the work cache 
 os.environ["PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
 
-from flows import study
 from flows.runtime.launch import run_stage, serve_ui
+from flows.steps import STEPS, step_flow
 from rst_coherence.compute.exits import exit_cleanly
 from rst_coherence.compute.workers import collect_seldom
 
 collect_seldom()
 with exit_cleanly():
-    match sys.argv[1:]:
-        case ["run", *stages]:
-            study.run(stages)
-        case ["serve", *cron]:
-            study.serve(*cron)
-        case ["follow", pid, name]:
-            study.follow(int(pid), name)
-        case ["ui"]:
-            serve_ui()
-        case [stage, *arguments]:
-            run_stage(stage, *arguments)
+    command, *arguments = sys.argv[1:]
+    if command == "ui":
+        serve_ui()
+    elif command in ("run", "serve", "follow"):
+        resolve_name(f"flows.study:{command}")(*arguments)
+    elif find_spec(f"flows.{command}"):
+        run_stage(resolve_name(f"flows.{command}:{command}"), *arguments)
+    elif command in STEPS:
+        run_stage(step_flow(command))
+    else:
+        sys.exit(__doc__)
 gc.freeze()  # or Python would spend a second collecting on its way out

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 from prefect import State, flow, get_run_logger
 from prefect.runtime import flow_run
+from prefect.schedules import Cron
 from prefect.states import Cancelled, Completed, Crashed, Failed
 
 from flows.runtime.connection import connected
@@ -81,29 +82,32 @@ def followed_study(command: str, pid: int) -> State:
     )
 
 
-def run(stages: list[str]) -> None:
+def run(*stages: str) -> None:
     stage_settings()  # a mistyped key should not wait for a server
-    with connected() as client:
-        launch(client, study, {"stages": stages}, announce=True)
+    with connected():
+        launch(study, {"stages": list(stages)}, announce=True)
 
 
 def serve(cron: str = "") -> None:
+    try:
+        schedule = Cron(cron) if cron else None
+    except ValueError:
+        raise InputError(
+            f'--cron {cron!r} is not a schedule. Write one like "0 2 * * *".'
+        ) from None
     os.environ["PYTHONPATH"] = library_path()  # for the process that Prefect starts for each run
     with connected():
-        try:
-            study.serve(re.sub(r"\W+", "-", Path.cwd().name), cron=cron or None, limit=1)
-        except ValueError as error:
-            raise InputError(f"The study cannot be served: {error}") from None
+        study.serve(re.sub(r"\W+", "-", Path.cwd().name), schedule=schedule, limit=1)
 
 
-def follow(pid: int, name: str) -> None:
+def follow(pid: str, name: str) -> None:
     """The first stage of a DVC command starts this in a process of its own."""
-    dvc = psutil.Process(pid)
+    dvc = psutil.Process(int(pid))
     words = dvc.cmdline()
     first = next(at for at, word in enumerate(words) if Path(word).stem == "dvc")
-    parameters = {"command": shlex.join(["dvc", *words[first + 1 :]]), "pid": pid}
-    with connected() as client:
-        launch(client, followed_study, parameters, name, lease_name=lease_name(dvc))
+    parameters = {"command": shlex.join(["dvc", *words[first + 1 :]]), "pid": dvc.pid}
+    with connected():
+        launch(followed_study, parameters, name, lease_name=lease_name(dvc))
 
 
 def _goals(words: list[str]) -> set[str]:

@@ -7,15 +7,12 @@ from pipeline.paths import Paths
 from rst_coherence.corpus.columns import COLUMNS
 from rst_coherence.corpus.read import read_corpus, require_both_splits
 from rst_coherence.corpus.table import CORPUS
-from rst_coherence.models import family
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.files import write_json
-from rst_coherence.workspace.inputs import keep_inputs_out_of_git
 
 
 def ingest(settings: Settings, paths: Paths) -> dict[str, Any]:
-    keep_inputs_out_of_git(settings, paths.root)  # the stage may be run without preflight
-    columns = sorted({variant.source or "" for variant in settings.needing(family.COLUMNS)})
+    columns = settings.score_columns()
     corpus = read_corpus(settings.corpus, columns)
     require_both_splits(corpus, settings.corpus)
     CORPUS.write_rows(paths.corpus, corpus.rows, corpus.about.model_dump())

@@ -19,14 +19,12 @@ from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.cache import Cache, fingerprint
 from rst_coherence.storage.code import code_fingerprint
 from rst_coherence.storage.files import write_json
-from rst_coherence.workspace.inputs import keep_inputs_out_of_git
 
 
 class ParseStage:
     """A text's result comes from the cache, from the stage's last output, or from the parser."""
 
     def __init__(self, settings: Settings, paths: Paths) -> None:
-        keep_inputs_out_of_git(settings, paths.root)  # the stage may be run without preflight
         self._settings, self._paths = settings.parser, paths
         self._backend = backend_of(settings.parser)
         self._rows = list(CORPUS.read_rows(paths.repaired))

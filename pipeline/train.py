@@ -89,17 +89,17 @@ def _tasks(ratings: Ratings, folds: Sequence[Fold]) -> list[Task]:
 
 def _take_up(output: Path, cached: VariantRuns, identity: str, size: int) -> None:
     """Caches the runs in the stage's last output, if they are the same work."""
-    about = PredictionsAbout.model_validate(PREDICTIONS.about(output))
-    if about.identity != identity:
+    about = PREDICTIONS.about(output)
+    if about.get("identity") != identity:
         return
     table = PREDICTIONS.read(output, ["seed", *RUN_COLUMNS])
     values = np.column_stack([table[name].to_numpy() for name in RUN_COLUMNS])
     runs = values.reshape(-1, size, len(RUN_COLUMNS))
     found = dict(zip(table["seed"].to_numpy()[::size].tolist(), runs, strict=True))
-    found |= dict.fromkeys(about.diverged_seeds, np.full((size, len(RUN_COLUMNS)), np.nan))
+    found |= dict.fromkeys(about["diverged_seeds"], np.full((size, len(RUN_COLUMNS)), np.nan))
     for seed, run in found.items():
         cached.cache.restore(fingerprint(identity, seed), write_run(run))
-    cached.keep_parameter_count(about.parameters)
+    cached.keep_parameter_count(about["parameters"])
 
 
 def _tables(

@@ -11,11 +11,9 @@ from rst_coherence.features.vectors.table import VECTORS, write_vectors
 from rst_coherence.models.family import WORD_VECTORS
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.files import write_json
-from rst_coherence.workspace.inputs import keep_inputs_out_of_git
 
 
 def vectors(settings: Settings, paths: Paths) -> dict[str, Any]:
-    keep_inputs_out_of_git(settings, paths.root)  # the stage may be run without preflight
     if not settings.needing(WORD_VECTORS):
         VECTORS.write_rows(paths.word_vectors, [], {})
         write_json(paths.stage_metrics("vectors"), {"words": 0})

@@ -3,12 +3,11 @@
 import os
 import sys
 import time
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
-from prefect import Flow, Task
-from prefect.client.orchestration import SyncPrefectClient
+from prefect import Flow, Task, get_client
 from prefect.flow_engine import run_flow
 from prefect.settings import PREFECT_UI_URL
 from prefect.utilities.callables import get_call_parameters
@@ -19,25 +18,24 @@ from flows.runtime.leases import lease
 from flows.runtime.parent import PARENT_VARIABLE, parent_run, start_parent_run
 from flows.runtime.stage import stage_settings
 from rst_coherence.compute.processes import dvc_process, stop_with
+from rst_coherence.workspace.inputs import keep_inputs_out_of_git
 
 
-def run_stage(module: str, *arguments: str) -> None:
+def run_stage(flow: Flow[..., Any], *arguments: str) -> None:
     dvc, parent = dvc_process(), parent_run()
     stop_with(dvc, dvc.parent() if dvc and PARENT_VARIABLE in os.environ else None)
-    stage_settings()  # a mistyped key should not wait for a server
-    flow = getattr(import_module(f"flows.{module}"), module)
-    name, parent_task = os.environ.get("DVC_STAGE") or module, None
+    keep_inputs_out_of_git(stage_settings(), Path())  # preflight may have been passed over
+    name, parent_task = os.environ.get("DVC_STAGE") or flow.name, None
     with connected(has_answered=bool(parent)) as client:
         if not parent and (parent := start_parent_run()):
             _announce(parent)
         if parent:
             task: Any = Task(flow.fn, name=name)
             parent_task = client.create_task_run(task, parent, uuid4().hex, name=name).id
-        launch(client, flow, get_call_parameters(flow.fn, arguments, {}), name, parent_task)
+        launch(flow, get_call_parameters(flow.fn, arguments, {}), name, parent_task)
 
 
 def launch(
-    client: SyncPrefectClient,
     flow: Flow[..., Any],
     parameters: dict[str, Any],
     name: str | None = None,
@@ -46,6 +44,7 @@ def launch(
     announce: bool = False,
 ) -> None:
     with lease(lease_name) as note:
+        client = get_client(sync_client=True)
         run = client.create_flow_run(flow, name, parameters, parent_task_run_id=parent_task)
         note.write_text(str(run.id))
         if announce:

@@ -13,7 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
+from pipeline.ingest import ingest
 from pipeline.paths import Paths
+from pipeline.punctuation import punctuation
 from rst_coherence import RstCoherenceError
 from rst_coherence.compute.cluster import ClusterPool
 from rst_coherence.settings.load import load_settings
@@ -26,10 +28,11 @@ from tests.flows.workspaces import (
     start,
     wait_for,
 )
-from tests.samples import prepare, train
+from tests.samples import parse, prepare, train
 
 TRAIN = "python -m flows train rst_t_ns_r"
 SEEDS = 16
+UI_URL = "http://127.0.0.1:1/prefect/"
 RWLOCK = ".dvc/tmp/rwlock"
 TINY_FLOW = """
 import os
@@ -68,6 +71,21 @@ def dies_once(units):
         Path("died").touch()
         os._exit(1)
     return units
+"""
+GATED_PARSER = """
+import time
+from pathlib import Path
+
+from rst_coherence import Edu, Tree
+
+class Gated:
+    parsed = 0
+
+    def parse(self, text):
+        while self.parsed == 8 and Path("hold").exists():
+            time.sleep(0.1)
+        self.parsed += 1
+        return Tree([Edu(text)], [])
 """
 # With `; exit`, a shell stays between DVC and the stage.
 TINY_STAGES = """
@@ -122,8 +140,8 @@ def listed(study):
     return listed
 
 
-def finished(paths):
-    return len(list(paths.cache("seeds").glob("*/[!.]*")))
+def finished(paths, kind="seeds"):
+    return len(list(paths.cache(kind).glob("*/[!.]*")))
 
 
 def free_address():
@@ -187,12 +205,48 @@ def test_training_after_ctrl_c_and_a_kill_gives_the_same_bytes(study, paths, lis
     assert states == ["COMPLETED", "CRASHED", "CRASHED"]
 
 
+def test_a_parse_runs_beside_another_workspace_and_resumes(paths, listed, tmp_path):
+    folder = make_workspace(tmp_path, "parser.backend=gated:Gated", "compute.workers=1")
+    (folder / "gated.py").write_text(GATED_PARSER)
+    (folder / "hold").touch()
+    other, settings = Paths(folder), load_settings(folder / "params.yaml")
+    ingest(settings, other)
+    punctuation(settings, other)
+    with prefect_ui(folder) as listed_there, start(folder, "python -m flows parse") as process:
+        process.wait_for(lambda: finished(other, "parses") == 8)
+        assert "it idles" in sh(paths.root, "python -m flows tiny idles")
+        process.terminate()
+        assert process.communicate(timeout=60)[0].endswith("Stopped. Finished work is kept.\n")
+        assert process.returncode == 143
+        wait_until_settled(listed_there)
+        states = [(run["name"], run["state_type"]) for run in listed_there("flow_runs")]
+    assert states == [("parse", "CRASHED")]
+    assert [run["name"] for run in listed("flow_runs")] == ["tiny"]
+    assert parse(settings, other)["parsed anew"] == 16
+    resumed = other.parses.read_bytes()
+    other.parses.unlink()
+    shutil.rmtree(other.cache("parses"))
+    assert parse(settings, other)["parsed anew"] == 24 and other.parses.read_bytes() == resumed
+
+
+def test_a_second_run_in_one_workspace_is_refused_and_harms_nothing(paths, listed):
+    command = "dvc repro tiny/dvc.yaml:waits"
+    with start(paths.root, command) as first:
+        first.wait_for((paths.root / "waiting").exists)
+        assert "is busy" in sh(paths.root, command, fails=True)
+        (paths.root / "go").touch()
+        output = first.communicate(timeout=120)[0]
+    parent, stages = ended_family(listed, output)
+    assert first.returncode == 0 and parent["state_type"] == stages["waits"] == "COMPLETED"
+
+
 def test_plain_dvc_repro_is_one_run_that_shows_a_retry_and_passes_any_proxy(paths, listed):
     command, proxied = "dvc repro tiny/dvc.yaml:idles tiny/dvc.yaml:works", []
     with mock_server(lambda request, _: proxied.append(request) or (502, b"")) as proxy:
         proxies = {"http_proxy": f"http://{proxy}", "all_proxy": f"socks4://{proxy}"}
-        output = sh(paths.root, command, no_proxy="[::1]", **proxies)
+        output = sh(paths.root, command, no_proxy="[::1]", PREFECT_UI_URL=UI_URL, **proxies)
         parent, stages = ended_family(listed, output)
+    assert f"Watch it at {UI_URL}runs/flow-run/" in output
     assert not proxied and "A worker process died" in output
     assert parent["state_type"] == "COMPLETED" and parent["parameters"]["command"] == command
     assert stages == {"idles": "COMPLETED", "works": "COMPLETED"}
@@ -229,8 +283,6 @@ def test_a_run_that_stops_outside_any_flow_is_not_completed(paths, listed, comma
 def test_a_signal_to_the_command_alone_stops_its_stage(paths, listed, command, number, code):
     with start(paths.root, f"{command} tiny/dvc.yaml:waits") as process:
         process.wait_for((paths.root / "waiting").exists)
-        if command == "dvc repro":
-            assert "is busy" in sh(paths.root, "dvc repro tiny/dvc.yaml:waits", fails=True)
         process.send_signal(number)
         output = process.communicate(timeout=120)[0]  # until the stage has closed it too
     assert process.returncode == code and "Stopped" in output and "Traceback" not in output, output
@@ -281,6 +333,10 @@ def test_the_served_study_runs_with_parameters_after_dvc_was_killed_as_it_wrote(
             assert parent["state_type"] == "COMPLETED" and stages == {"idles": "COMPLETED"}
         finally:
             process.terminate()
+
+
+def test_a_schedule_that_is_not_one_is_named(paths):
+    assert "'nightly' is not a" in sh(paths.root, "rst-coherence serve --cron nightly", fails=True)
 
 
 def test_an_unreachable_prefect_server_or_scheduler_is_named(paths):

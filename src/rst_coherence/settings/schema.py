@@ -3,25 +3,29 @@
 import re
 from typing import Any, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from rst_coherence.compute.devices import Device
 from rst_coherence.corpus.settings import CorpusSettings
 from rst_coherence.evaluation.settings import Evaluation, StatisticsSettings
 from rst_coherence.features.encodings.settings import EncoderSettings
 from rst_coherence.features.vectors.settings import VectorSettings
-from rst_coherence.models.family import Input, family_of
+from rst_coherence.models.family import COLUMNS, Input, family_of
 from rst_coherence.models.settings import ModelSettings, TrainSettings, Variant
 from rst_coherence.models.variants import VariantEntry
 from rst_coherence.parsers.settings import ParserSettings
 from rst_coherence.scoring.settings import ExportSettings
-from rst_coherence.settings.report import ReportSettings
 from rst_coherence.settings.versions import VERSION, with_its_versions_defaults
 from rst_coherence.storage.section import Section
 from rst_coherence.text.settings import PunctuationSettings
 
 # A name becomes part of a stage's command and of a file name.
 _VARIANT_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+class ReportSettings(Section):
+    show_text: bool = False
+    probes: NonNegativeInt = 0
 
 
 class ComputeSettings(Section):
@@ -54,6 +58,10 @@ class Settings(Section):
     def needing(self, needed: Input) -> list[Variant]:
         """The variants that read this input."""
         return [v for v in map(self.variant, self.variants) if family_of(v).needs == needed]
+
+    def score_columns(self) -> list[str]:
+        """The corpus's columns that variants take their scores from."""
+        return sorted({variant.source or "" for variant in self.needing(COLUMNS)})
 
     @model_validator(mode="before")
     @classmethod

@@ -15,18 +15,9 @@ from rst_coherence.workspace.inputs import keep_inputs_out_of_git
 
 # pyproject.toml puts the same paths in the wheel.
 TEMPLATE_PATHS = (
-    *(
-        "pipeline",
-        "flows",
-        "docker",
-        "inputs/demo",
-        "inputs/none",
-        "inputs/watched/README",
-        "dvc.yaml",
-        "params.yaml",
-    ),
-    *("constraints.txt", ".gitignore", ".gitattributes", ".dvcignore"),
-    *(".dvc/config", ".dvc/.gitignore"),
+    *("pipeline", "flows", "docker", "inputs/demo", "inputs/none", "inputs/watched/README"),
+    *("dvc.yaml", "params.yaml", "constraints.txt"),
+    *(".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
 )
 # Commits with this subject hold the untouched template, and are the base for merging a newer one.
 TEMPLATE_SUBJECT = "Add the template of rst-coherence"

@@ -9,7 +9,6 @@ from typing import Any
 
 from rst_coherence.features.pretrained import local_files
 from rst_coherence.models.family import (
-    COLUMNS,
     ENCODINGS,
     WORD_VECTORS,
     family_module,
@@ -36,25 +35,19 @@ class Dependencies:
         exported = settings.variant(settings.export.variant)
         parser = backend_modules(settings.parser)
         titles = [family_module(variant.family) for variant in variants]
-        encodes = bool(settings.needing(ENCODINGS))
+        encodes, looks_up = bool(settings.needing(ENCODINGS)), bool(settings.needing(WORD_VECTORS))
+        encoder = local_files(settings.encoder.name, root) if encodes else []
+        others = [Path(other.path) for other in settings.corpus.others.values()]
         stages = {
-            "ingest": self._entry(
-                ["flows.ingest"],
-                [Path(other.path) for other in settings.corpus.others.values()],
-                columns=sorted({variant.source or "" for variant in settings.needing(COLUMNS)}),
-            ),
-            "punctuation": self._entry(["flows.punctuation"]),
+            "ingest": self._entry(_step("ingest"), others, columns=settings.score_columns()),
+            "punctuation": self._entry(_step("punctuation")),
             "parse": self._entry(["flows.parse", *parser]),
-            "serialise": self._entry(["flows.serialise"]),
-            "vectors": self._entry(["flows.vectors"], needed=bool(settings.needing(WORD_VECTORS))),
-            "encode": self._entry(
-                ["flows.encode"],
-                local_files(settings.encoder.name, root) if encodes else [],
-                needed=encodes,
-            ),
+            "serialise": self._entry(_step("serialise")),
+            "vectors": self._entry(_step("vectors"), needed=looks_up),
+            "encode": self._entry(["flows.encode"], encoder, needed=encodes),
             "inputs": self._entry(["pipeline.inputs", *titles]),
             "export": self._variant(exported, "flows.export", *parser),
-            "aggregate": self._entry(["flows.aggregate", *titles]),
+            "aggregate": self._entry([*_step("aggregate"), *titles]),
             "report": self._entry(["flows.report", *titles]),
         }
         trained = {variant.name: self._variant(variant, "flows.train") for variant in variants}
@@ -75,3 +68,7 @@ class Dependencies:
             self.outside.update(present)
             entry["files"] = fingerprint([file_sha256(path) for path in present])[:16]
         return entry
+
+
+def _step(name: str) -> list[str]:
+    return ["flows.steps", f"pipeline.{name}"]

@@ -10,7 +10,7 @@ from rst_coherence.corpus.settings import DEMO_PATH
 from rst_coherence.errors import InputError, RstCoherenceError
 from rst_coherence.features.encodings.encoder import check_encoder
 from rst_coherence.features.vectors.sources import check_vectors
-from rst_coherence.models.family import COLUMNS, ENCODINGS, WORD_VECTORS, Family, family_of
+from rst_coherence.models.family import ENCODINGS, WORD_VECTORS, family_of
 from rst_coherence.parsers.interface import Opening, backend_of, find_parser_code
 from rst_coherence.settings.schema import Settings
 from rst_coherence.storage.section import NO_PATH
@@ -36,7 +36,7 @@ def unmet_requirements(settings: Settings, fetch_glove: bool) -> dict[str, str |
         return faults | {f"device ({settings.device})": fault}
     faults[f"device ({resolve_device(settings.device)})"] = None
     for variant in map(settings.variant, settings.variants):
-        family: Family = family_of(variant)
+        family = family_of(variant)
         fault = _fault(partial(family.check, variant, Path()))
         if fault or family.user_class(variant):
             faults[f"variant {variant.name}"] = fault
@@ -55,7 +55,7 @@ def _fault(check: Callable[[], object]) -> str | None:
 
 def _check_corpus(settings: Settings) -> None:
     _require_path("corpus.gcdc.yelp_reviews", settings.corpus.gcdc.yelp_reviews)
-    columns = [variant.source or "" for variant in settings.needing(COLUMNS)]
+    columns = settings.score_columns()
     if settings.corpus.path != DEMO_PATH or columns:
         require_both_splits(read_corpus(settings.corpus, columns), settings.corpus)
 
