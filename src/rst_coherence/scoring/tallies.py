@@ -30,13 +30,14 @@ def rate_all(rater: Rater, texts: Sequence[str], reading: Reading) -> list[Score
 
 def progress_bar(is_wanted: bool = True) -> Progress:
     """It shows only on a terminal, and leaves nothing behind."""
+    is_hidden = not (is_wanted and sys.stderr.isatty())
     return Progress(
         *("Scoring", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left"),
-        console=Console(stderr=True),
+        console=Console(stderr=True, quiet=is_hidden),  # or an older rich ends with a blank line
         speed_estimate_period=600,
         transient=True,
         redirect_stdout=False,
-        disable=not (is_wanted and sys.stderr.isatty()),
+        disable=is_hidden,
     )
 
 
