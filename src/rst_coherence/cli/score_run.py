@@ -68,9 +68,8 @@ class ScoreRun:
             for text in batch:
                 result = text.error or next(ratings)
                 if isinstance(result, Failure):
-                    result = " ".join(
-                        [f"{text.place}:", result.detail or result.reason, *text.notes]
-                    )
+                    cause = " ".join([result.detail or result.reason, *text.notes])
+                    result = f"{text.place}: {cause}"
                 elif isinstance(result, Score):
                     result = replace(result, warnings=(*result.warnings, *text.notes))
                 self._report(text, result)

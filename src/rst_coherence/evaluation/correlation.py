@@ -33,10 +33,15 @@ def correlations(scores: Array, ratings: Array, segments: Array, weights: Array)
 
 def between(scores: Array, ratings: Array) -> Array:
     """PARTS x resamples, of means that are resamples x systems. NaN marks an absent system."""
-    # Means that differ only by rounding are tied.
-    x, y = (np.ldexp(m.round(12), e).ravel() for m, e in map(np.frexp, (scores, ratings)))
+    x, y = _rounded(scores).ravel(), _rounded(ratings).ravel()
     resample_of = np.repeat(np.arange(len(scores)), scores.shape[1])
     return correlations(np.nan_to_num(x), np.nan_to_num(y), resample_of, ~np.isnan(y)[None])[:, 0]
+
+
+def _rounded(means: Array) -> Array:
+    """To 12 digits at any size, so that means that differ only by rounding are tied."""
+    fractions, exponents = np.frexp(means)
+    return np.asarray(np.ldexp(fractions.round(12), exponents))
 
 
 @_compiled

@@ -33,9 +33,8 @@ def key(study: Study) -> dict[str, str]:
         if variant := result.variant:
             name = _AFTER_THE_NAME.sub("", result.title)
             kind = {"paper": name, "baselines": variant.source}.get(variant.family)
-            entries[name] = MODELS.get(
-                kind or variant.family, f"is of the {variant.family} family."
-            )
+            unknown = f"is of the {variant.family} family."
+            entries[name] = MODELS.get(kind or variant.family, unknown)
         elif study.evaluation != "table":
             entries[result.title] = "always answers with the commonest class in training."
     return entries | {result.title: REFERENCES[name] for name, result in study.references.items()}
