@@ -35,8 +35,8 @@ def without_the_language_model(monkeypatch):
     monkeypatch.setattr(weights, "load_beside", lambda load, device: (load(), no_surprise))
 
 
-def no_surprise(text):
-    return 0.0
+def no_surprise(sentences):
+    return [np.ones(1) for _ in sentences]
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +93,20 @@ def test_long_texts_and_long_sentences_get_one_row_for_each_sentence(judge, enco
     (found,) = reading.Reader(judge, Cutter(encoder), no_surprise)([text])
     assert len(found.values) == 92 and found.related[0] is None
     assert all(related is None or related < at for at, related in enumerate(found.related))
+
+
+def test_odd_wording_lowers_a_fit_and_renames_no_fault(judge, encoder):
+    def surprise(sentences):  # a copied piece has none
+        return [np.array([1.0, np.nan]), np.array([3.0, 3.0, np.nan, 3.0])]
+
+    texts = [sentences(random.Random(0), 2)]
+    (plain,) = reading.Reader(judge, Cutter(encoder), no_surprise)(texts)
+    (odd,) = reading.Reader(judge, Cutter(encoder), surprise)(texts)
+    assert odd.oddness.tolist() == [0, 3] and odd.surprise == 2.5
+    calibration = weights.read_weights(weights.WEIGHTS)[0].calibration
+    before, after = calibration.chances(plain), calibration.chances(odd)
+    assert after[0, 0] == before[0, 0] and after[1, 0] < before[1, 0]
+    assert after[1, 1:].argsort().tolist() == before[1, 1:].argsort().tolist()
 
 
 @given(st.lists(st.floats(-8, 8), min_size=1, max_size=9), st.floats(0.2, 5))

@@ -41,7 +41,7 @@ class General2(ShippedRater):
         value = calibration.value(judged)
         fits = []
         for sentence, chances, related in zip(
-            sentences, calibration.chances(judged.kinds), judged.related, strict=True
+            sentences, calibration.chances(judged), judged.related, strict=True
         ):
             fit = float(chances[0])
             faults = _faults(chances[1:], related, sentences) if fit < calibration.threshold else ()

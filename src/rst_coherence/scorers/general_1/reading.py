@@ -11,7 +11,7 @@ from rst_coherence.features.windows import even_parts, overlapping
 from rst_coherence.scorers.general_1.network import WINDOW_PIECES, SentenceJudge
 from rst_coherence.scorers.repeats import copied_shares, repetition
 from rst_coherence.scorers.spelling import Speller
-from rst_coherence.scorers.surprise import Surprise
+from rst_coherence.scorers.surprise import Surprise, mean_surprise
 
 Floats = NDArray[np.float32]
 _PART_PIECES = 120  # a longer sentence is read as several
@@ -38,7 +38,9 @@ class Reader:
         sentences = self._spell(typed)
         states, outputs = self._judge_sentences(sentences)
         copied, repeats = copied_shares(sentences), repetition(" ".join(sentences))
-        return TextReading(states, outputs, self._surprise(" ".join(sentences)), copied, repeats)
+        return TextReading(
+            states, outputs, mean_surprise(self._surprise(sentences)), copied, repeats
+        )
 
     @torch.inference_mode()
     def _judge_sentences(self, sentences: list[str]) -> tuple[Floats, Floats]:

@@ -25,6 +25,7 @@ class Calibration(Section):
     intercept: float
     sharpness: float  # multiplies the logits of the kinds
     offsets: list[float]  # are added to them
+    oddness: float  # what a sentence's odd wording takes from its logit of being sound
     threshold: float  # a sentence's faults are shown if its fit is below this
     class_slope: float
     quantiles: list[float]  # of those texts' values
@@ -33,8 +34,9 @@ class Calibration(Section):
         """The log odds of the text's place on the scale."""
         return float(signals(reading) @ self.slopes + self.intercept)
 
-    def chances(self, logits: Numbers) -> Numbers:
+    def chances(self, reading: TextReading) -> Numbers:
         """For each sentence: that it is sound, and then that it has each kind of fault."""
+        logits = kind_logits(reading, self.oddness)
         return np.asarray(softmax(self.sharpness * logits + self.offsets, axis=-1))
 
     def probabilities(self, value: float) -> Numbers:
@@ -50,6 +52,13 @@ def signals(reading: TextReading) -> Numbers:
     length = np.log(np.clip(len(reading.values), *_DRIFTING_SENTENCES) / _DRIFTING_SENTENCES[0])
     looping = max(reading.repetition - _USUAL_REPETITION, 0)  # the network learned single repeats
     return np.array([rating, reading.surprise, length, looping])
+
+
+def kind_logits(reading: TextReading, oddness: float) -> Numbers:
+    """Odd wording makes every kind of fault likelier, and leaves their order alone."""
+    logits = reading.kinds.copy()
+    logits[:, 0] -= oddness * reading.oddness
+    return logits
 
 
 def on_scale(values: ArrayLike) -> Numbers:

@@ -15,21 +15,22 @@ from rst_coherence.scorers.general_2.layout import Pieces, lay_out
 from rst_coherence.scorers.general_2.network import Judge, Judgement
 from rst_coherence.scorers.general_2.pieces import WINDOW_PIECES, Cutter
 from rst_coherence.scorers.repeats import repetition
-from rst_coherence.scorers.surprise import Surprise
+from rst_coherence.scorers.surprise import Surprise, mean_surprise
 
 _PART_PIECES = 120  # a longer sentence is read as several
 _CONTEXT_PIECES = 150  # at least this much is read before a later window's own sentences
 _GPU_BATCH_PIECES = 8192
-_MAX_THREADS = 16  # each needs memory, and more only wait for Python
+_MAX_THREADS = 8  # each needs memory, and more only wait for Python
 
 
 @dataclass(frozen=True)
 class TextReading:
-    """The first three have a row for each sentence; see `Judgement`."""
+    """The first four have an entry for each sentence; see `Judgement`."""
 
     kinds: NDArray[np.float64]
     values: NDArray[np.float64]
     related: list[int | None]
+    oddness: NDArray[np.float64]  # of the wording; see `_oddness`
     surprise: float
     repetition: float
 
@@ -79,7 +80,7 @@ class Reader:
         pool = ThreadPoolExecutor(threads)
         try:
             with limit_threads():
-                surprises = pool.map(self._surprise, map(" ".join, spelled))
+                surprises = pool.map(self._surprise, spelled)
                 for batch, judged in zip(batches, pool.map(self._judged, batches), strict=True):
                     for job, judgement in zip(batch, judged, strict=True):
                         verdicts[job.text] += _verdicts(job, judgement)
@@ -124,7 +125,9 @@ def _verdicts(job: _Job, judgement: Judgement) -> Iterator[_Verdict]:
         yield _Verdict(owners[at], kinds[at], values[at], related)
 
 
-def _reading(verdicts: Sequence[_Verdict], surprise: float, sentences: list[str]) -> TextReading:
+def _reading(
+    verdicts: Sequence[_Verdict], surprises: list[NDArray[np.float64]], sentences: list[str]
+) -> TextReading:
     """A sentence of several parts is as good as its worst."""
     worst: dict[int, _Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: (verdict.sentence, verdict.value)):
@@ -133,6 +136,12 @@ def _reading(verdicts: Sequence[_Verdict], surprise: float, sentences: list[str]
         kinds=np.array([verdict.kinds for verdict in worst.values()]),
         values=np.array([verdict.value for verdict in worst.values()]),
         related=[verdict.related for verdict in worst.values()],
-        surprise=surprise,
+        oddness=np.array([_oddness(pieces) for pieces in surprises]),
+        surprise=mean_surprise(surprises),
         repetition=repetition(" ".join(sentences)),
     )
+
+
+def _oddness(surprises: NDArray[np.float64]) -> float:
+    """How far a sentence's pieces pass a surprise of one nat. A long one is more evidence."""
+    return float(np.nansum(surprises - 1) / np.sqrt(max(len(surprises), 1)))

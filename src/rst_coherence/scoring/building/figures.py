@@ -136,6 +136,10 @@ def _edits(rate: Rate, texts: Sequence[_Styled]) -> Figures:
     for text, original in zip(texts, originals, strict=True):
         sound.append((text.style, original))
         for edit, score in zip(text.edits, edited, strict=False):
+            for at, sentence in enumerate(_fits(score)[: edit.at + 1]):  # later ones may suffer too
+                for fault in sentence.faults:
+                    hits["shown_faults_mean_chance"].append(fault.chance)
+                    hits["shown_faults_are_right"].append((at, fault.kind) == (edit.at, edit.kind))
             if edit.kind == SOUND:
                 sound.append((text.style, score))
                 continue

@@ -12,6 +12,7 @@ from rst_coherence.scorers.general_2.calibration import (
     Calibration,
     Numbers,
     class_chances,
+    kind_logits,
     signals,
 )
 from rst_coherence.scorers.general_2.reading import Reader, TextReading
@@ -21,6 +22,7 @@ from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of, usu
 # What each signal counts for. People's ratings allow -1.5 to -2.5 for surprise, and the mildest
 # is the fairest to unusual styles.
 _SHARES = (1.0, -1.5, 0.25, -2.0)
+_ODDNESS = 0.8
 _FALSE_ALARMS = 0.08  # the share of sound texts in which a fault may be shown
 _HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
 _EDITS_READ = 2  # of each passage, as texts of their own
@@ -39,12 +41,13 @@ def fit_calibration(reader: Reader, held_out: Sequence[LabelledText]) -> Calibra
         intercept=intercept,
         sharpness=sharpness,
         offsets=offsets,
+        oddness=_ODDNESS,
         threshold=_HIGHEST_THRESHOLD,
         class_slope=_fit_class_slope(values, ratings),
         quantiles=np.percentile(values, range(101)).tolist(),
     )
     lowest_fits = [
-        calibration.chances(reading.kinds)[:, 0].min()
+        calibration.chances(reading)[:, 0].min()
         for text, reading in zip(texts, readings, strict=True)
         if text.faults == [] and text.rating is None
     ]
@@ -67,7 +70,7 @@ def _fit_chances(texts: Sequence[LabelledText], readings: Sequence[TextReading])
     logits, classes = [], []
     for text, reading in zip(texts, readings, strict=True):
         for at, mark in marks_of(text).items():
-            logits.append(reading.kinds[at])
+            logits.append(kind_logits(reading, _ODDNESS)[at])
             classes.append(CLASSES.index(mark.kind))
     unchanged = np.array([1.0, *np.zeros(len(CLASSES))])
     if set(classes) <= {CLASSES.index(SOUND)}:
