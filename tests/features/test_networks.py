@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 from rst_coherence import RstCoherenceError
 from rst_coherence.compute import devices
 from rst_coherence.compute.devices import resolve_device
-from rst_coherence.features import frozen, linear
+from rst_coherence.features import linear
 from rst_coherence.features.adapted import AdaptedEncoder, Backbone
 from rst_coherence.features.encodings.encoder import Encoder, Units, as_used, check_encoder
 from rst_coherence.features.encodings.settings import EncoderSettings
@@ -155,12 +155,12 @@ def test_missing_weights_are_named_without_the_check_too(tmp_path, load):
 
 def test_encodings_are_known_by_the_precision_that_is_used(tmp_path, monkeypatch):
     asked = EncoderSettings(name=str(tiny_encoder(tmp_path)), precision="bfloat16")
-    monkeypatch.setattr(frozen, "has_bfloat16", lambda: True)
+    monkeypatch.setattr(linear, "has_bfloat16", lambda: True)
     assert [as_used(asked, device).precision for device in ("cpu", "cuda")] == [
         "bfloat16",
         "float32",
     ]
-    monkeypatch.setattr(frozen, "has_bfloat16", lambda: False)
+    monkeypatch.setattr(linear, "has_bfloat16", lambda: False)
     assert as_used(asked, "cpu").precision == "float32"
     with pytest.raises(RstCoherenceError, match="worker's processor has no bfloat16"):
         Encoder(asked, None)([])

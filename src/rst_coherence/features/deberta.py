@@ -15,7 +15,7 @@ from safetensors import safe_open
 from torch import Tensor
 
 from rst_coherence.features.bert import Layer, Pair
-from rst_coherence.features.linear import Linear, frozen_linear, stacked
+from rst_coherence.features.linear import Linear, frozen_linear, stacked, usable_precision
 
 # For a layer's number and the name of one of its linear parts: what to add to that weight.
 Changes = Callable[[int, str], Tensor | None]
@@ -50,6 +50,8 @@ class Deberta:
         self.heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self._span, self._reach = config["position_buckets"], config["max_position_embeddings"]
         self._scale, self.device = (3 * self.size / self.heads) ** -0.5, device
+        in_bfloat16 = usable_precision(precision, device) == "bfloat16"
+        self._attention_type = torch.bfloat16 if in_bfloat16 else torch.float32
         # Opened twice, so that the layers' pages leave memory when they have been converted.
         with safe_open(folder / "model.safetensors", "pt") as file:
             self._words = file.get_tensor("deberta.embeddings.word_embeddings.weight")
@@ -76,7 +78,7 @@ class Deberta:
                 norms = pair(at, "attention.output.LayerNorm"), pair(at, "output.LayerNorm")
                 self.layers.append(Layer(linears, *norms))
                 projected = F.linear(places, *pair(at, *_PARTS["into_heads"][:2]))
-                self._places.append(self._by_head(projected, 2).contiguous())
+                self._places.append(self._by_head(projected, 2))
 
     def embed(self, pieces: Sequence[int]) -> Tensor:
         return self._norm(self._first_norm, self._words[pieces].to(self.device, torch.float32))
@@ -89,7 +91,7 @@ class Deberta:
         bucket = torch.where(distance.abs() <= near, distance, far) * sees + self._span
         bucket = bucket.clamp(0, 2 * self._span - 1)
         first, last = int(bucket.min()), int(bucket.max())
-        barrier = torch.where(sees, 0.0, -math.inf).to(self.device)
+        barrier = torch.where(sees, 0.0, -math.inf).to(self.device, self._attention_type)
         return View(slice(first, last + 1), (bucket - first).to(self.device), barrier)
 
     def through(
@@ -108,7 +110,7 @@ class Deberta:
             query, key, value = self._by_head(rows, 3).unbind()
             attention.append(self._attention(query, key, self._places[number], view))
             mixed.append((attention[-1] @ value).transpose(0, 1))
-        rows = linears["from_heads"](torch.cat(mixed).flatten(1))
+        rows = linears["from_heads"](torch.cat(mixed).flatten(1).float())
         rows = self._norm(layer.middle_norm, rows.add_(inputs))
         hidden = F.gelu(linears["widen"](rows))
         return self._norm(layer.last_norm, linears["narrow"](hidden).add_(rows)), attention
@@ -123,7 +125,8 @@ class Deberta:
 
     def _by_head(self, rows: Tensor, parts: int) -> Tensor:
         """The result is parts x heads x rows x size of a head."""
-        return rows.view(len(rows), parts, self.heads, -1).permute(1, 2, 0, 3)
+        heads = rows.view(len(rows), parts, self.heads, -1).permute(1, 2, 0, 3)
+        return heads.to(self._attention_type).contiguous()
 
     def _norm(self, layer: Pair, rows: Tensor) -> Tensor:
         return F.layer_norm(rows, rows.shape[1:], *layer, self._epsilon)

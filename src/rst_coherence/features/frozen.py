@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rst_coherence.errors import SettingsError
 from rst_coherence.features.bert import Bert, is_plain_bert, misfit
-from rst_coherence.features.linear import has_bfloat16, has_int8
+from rst_coherence.features.linear import usable_precision
 from rst_coherence.features.pretrained import read_config
 from rst_coherence.features.windows import overlapping
 
@@ -53,9 +53,7 @@ def mean_rows(rows: Tensor, lengths: Sequence[int]) -> Tensor:
 
 def used_precision(folder: Path, precision: str, device: str) -> str:
     """What asking for `precision` gives with this model, on this machine."""
-    has_hardware = {"int8": has_int8(), "bfloat16": has_bfloat16()}.get(precision)
-    is_ours = is_plain_bert(read_config(folder))
-    return precision if has_hardware and is_ours and device == "cpu" else "float32"
+    return usable_precision(precision, device) if is_plain_bert(read_config(folder)) else "float32"
 
 
 def checked_model(folder: Path) -> Any:

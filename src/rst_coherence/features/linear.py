@@ -15,10 +15,11 @@ _OUTPUTS_PER_BLOCK = 128  # so that rounding the weights stays in the cache
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, precision: str) -> Linear:
-    """`weight` is outputs x inputs, in any float type. Without the hardware, it is float32."""
-    if precision == "int8" and weight.is_cpu and has_int8():
+    """`weight` is outputs x inputs, in any float type."""
+    precision = usable_precision(precision, weight.device.type)
+    if precision == "int8":
         return _Int8Linear(weight, bias)
-    if precision == "bfloat16" and weight.is_cpu and has_bfloat16():
+    if precision == "bfloat16":
         return partial(_in_bfloat16, weight.bfloat16(), bias)
     inward = weight.float().t().contiguous()
     if bias is None:
@@ -29,6 +30,12 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, precision: str) -> Linear
 def stacked(weights: Sequence[Tensor]) -> Tensor:
     """One layer's weight from several with the same inputs. A lone one is not copied."""
     return torch.cat(list(weights)) if len(weights) > 1 else weights[0]
+
+
+def usable_precision(asked: str, device: str) -> str:
+    """Without the hardware, it is float32."""
+    has_hardware = {"int8": has_int8(), "bfloat16": has_bfloat16()}.get(asked)
+    return asked if has_hardware and device == "cpu" else "float32"
 
 
 def has_int8() -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rst_coherence.features.linear import int8_name
+from rst_coherence.features.linear import int8_name, usable_precision
 from rst_coherence.scorers.faults import KINDS, KINDS_WITH_RELATED, Fault, message
 from rst_coherence.scorers.general_2.calibration import BOUNDARIES, SCALE, Numbers, on_scale
 from rst_coherence.scorers.general_2.reading import Reader, TextReading
@@ -24,7 +24,7 @@ class General2(ShippedRater):
 
     def __init__(self, path: Path = WEIGHTS, device: str = "cpu") -> None:
         self.header, self._tensors = read_weights(path)
-        super().__init__(path, device, f"{PRECISION}+{int8_name()}")
+        super().__init__(path, device, f"{usable_precision(PRECISION, device)}+{int8_name()}")
         self.training_note = (
             "It learned from texts of SummEval, EssayJudge, HANNA and other sets that its model "
             "card lists, so its figures on those texts flatter it."

@@ -91,7 +91,7 @@ class Judge(nn.Module):
             states, attention = encoder.through(number, states, views, self._linears(number))
             if number >= len(encoder.layers) - _POINTING_LAYERS:
                 for found, by_piece, layout in zip(kept, attention, layouts, strict=True):
-                    found.append(_by_sentence(by_piece.detach(), layout))
+                    found.append(_by_sentence(by_piece.detach().float(), layout))
         return states, [torch.cat(found) for found in kept]
 
     def _linears(self, number: int) -> dict[str, Linear]:

@@ -23,7 +23,7 @@ from rst_coherence.storage.files import replacing
 from rst_coherence.storage.section import Section
 
 WEIGHTS = Path(__file__).with_name("general-2.safetensors")
-PRECISION = "float32"
+PRECISION = "bfloat16"  # eight bits would move a score by a tenth between processors
 _TRACED_LETTERS = 90
 
 
