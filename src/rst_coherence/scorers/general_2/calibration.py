@@ -12,7 +12,7 @@ from rst_coherence.storage.section import Section
 Numbers = NDArray[np.float64]
 SCALE = (1.0, 5.0)  # the labels' 0 to 100
 # Where neutral and coherent begin. In the labels' rubric, 3 is one real break and 3.8 small bumps.
-BOUNDARIES = (2.8, 4.0)
+BOUNDARIES = (2.8, 3.8)
 # Between these lengths, the network rates sound prose lower and lower. The score allows for that.
 _DRIFTING_SENTENCES = (8, 30)
 _USUAL_REPETITION = 0.2  # sound texts repeat a smaller share of their word triples

@@ -42,7 +42,7 @@ Figures = dict[str, float]
 Rate = Callable[[Sequence[Sequence[str]]], list[Score]]  # each text is its sentences
 _MIN_TEXTS, _BATCH = 20, 32
 _UNUSUAL_STYLES = ("learner", "casual", "literary")
-_PASSAGES, _PASSAGE_WORDS, _LONG_TEXTS, _LONG_WORDS = 50, 100, 12, 700
+_PASSAGES, _PASSAGE_WORDS, _LONG_TEXTS, _LONG_WORDS = 150, 100, 20, 700
 _PROBES = ("shuffled", "foreign_intruder", "repeated")
 
 

@@ -21,9 +21,9 @@ from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of, usu
 
 # What each signal counts for. People's ratings allow -1.5 to -2.5 for surprise, and the mildest
 # is the fairest to unusual styles.
-_SHARES = (1.0, -1.5, 0.25, -2.0)
-_ODDNESS = 0.8
-_FALSE_ALARMS = 0.08  # the share of sound texts in which a fault may be shown
+_SHARES = (1.0, -1.5, 0.1, -2.0)
+_ODDNESS = 1.0  # more hardly adds to the agreement with the sentences that people marked
+_FALSE_ALARMS = 0.05  # the share of sound texts in which a fault may be shown
 _HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
 _EDITS_READ = 2  # of each passage, as texts of their own
 
