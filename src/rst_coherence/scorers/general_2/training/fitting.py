@@ -19,9 +19,9 @@ from rst_coherence.scorers.general_2.reading import Reader, TextReading
 from rst_coherence.scorers.general_2.training.labelled import SOUND, WORSE, LabelledText
 from rst_coherence.scorers.general_2.training.loss import CLASSES, marks_of, usual_rating
 
-# What each signal counts for. People's ratings allow -1.5 to -2.5 for surprise, and the mildest
-# is the fairest to unusual styles.
-_SHARES = (1.0, -1.5, 0.1, -2.0)
+# What each signal counts for. Surprise's share was chosen on sets that people rated, leaving out
+# one at a time. More of it would be less fair to unusual styles.
+_SHARES = (1.0, -2.0, 0.1, -2.0)
 _ODDNESS = 1.0  # more hardly adds to the agreement with the sentences that people marked
 _FALSE_ALARMS = 0.05  # the share of sound texts in which a fault may be shown
 _HIGHEST_THRESHOLD = 0.5  # a fault that is shown is likelier than not
