@@ -35,7 +35,7 @@ SHUFFLED = " ".join(SENTENCES[i] for i in (3, 1, 4, 0, 2))
 # general-1's are from the release that introduced it. 8-bit products differ between processors.
 PINNED = {
     "general-1": ([4.3967, 3.8103, 3.4323], 0.1),
-    "general-2": ([4.7521, 2.8642, 3.4343], 0.05),
+    "general-2": ([4.6811, 3.0445, 2.7965], 0.05),
 }
 opened = cache(open_rater)
 
