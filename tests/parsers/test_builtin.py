@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -181,6 +182,7 @@ def test_retraining_and_scoring_on_a_small_treebank(treebank, tmp_path):
     assert untrained["segmentation"] < shipped["segmentation"] == 100
     given = evaluate(tmp_path, "dev", True, ParserSettings(), tmp_path / "weights", gold_edus=True)
     assert given["by_genre"]["news"]["segmentation"] == 100
+    assert sys.float_info.min / 2 > 0  # the caller still has its denormal numbers
 
 
 def test_the_shipped_weights_score_as_documented(reference_data):

@@ -19,7 +19,7 @@ from rst_coherence.parsers.treebank.examples import (
     epoch_batches,
 )
 from rst_coherence.parsers.treebank.gum import GoldDocument
-from rst_coherence.parsers.treebank.training import Objective
+from rst_coherence.parsers.treebank.training import Objective, flushing_denormals
 
 FROZEN_EPOCHS = 5
 _NETWORKS = 2
@@ -53,6 +53,7 @@ class Trainee(nn.Module):
             average.lerp_(parameter, 1 - _AVERAGE_DECAY)
 
 
+@flushing_denormals()
 def train_accurate(
     gold: Sequence[GoldDocument],
     encoder: ContextEncoder,
@@ -61,7 +62,6 @@ def train_accurate(
     after_epoch: Callable[[int], None],
 ) -> Trainee:
     """`epochs` adapt the encoder, after FROZEN_EPOCHS that do not. Each ends in a checkpoint."""
-    torch.set_flush_denormal(True)
     trainee = Trainee(encoder)
     groups = [{"params": part.parameters()} for part in (trainee.objectives, encoder)]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)

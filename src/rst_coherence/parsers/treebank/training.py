@@ -2,7 +2,8 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -65,6 +66,17 @@ class Objective(nn.Module):
         return loss + 1.5 * F.cross_entropy(table, split - start - 1)
 
 
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """They are slow. The mode belongs to the thread, so it must not outlast the training."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@flushing_denormals()
 def train_network(
     documents: Sequence[EncodedDocument],
     seed: int,
@@ -74,7 +86,6 @@ def train_network(
 ) -> Network:
     """Returns a running average of the weights, which is steadier than the last of them."""
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     objective = Objective()
     average = AveragedModel(objective.network, multi_avg_fn=get_ema_multi_avg_fn(0.996)).eval()
     averaged: Network = average.module  # type: ignore[assignment]
