@@ -156,8 +156,9 @@ def test_hung_and_dead_containers_are_replaced(containers):
     with closing(CodraParser(SETTINGS.model_copy(update={"timeout_seconds": 8}))) as parser:
         hung, after = parser.parse([Request("HANG here."), GOOD])
         assert hung.reason == "timed out" and len(after.edus) == 2
-        wait_for(lambda: len(containers()) == 1)
-        parser._client.api.kill(containers()[0]["Id"])
+        current = parser._container._container.id
+        wait_for(lambda: [container["Id"] for container in containers()] == [current])
+        parser._client.api.kill(current)
         assert parser.parse([GOOD]) == [after]
 
 
