@@ -72,10 +72,16 @@ def test_an_alternative_is_judged_as_it_would_be_in_a_text_of_its_own(judge):
         assert not torch.allclose(packed.kinds[at], alone.kinds[at])
 
 
-def test_folded_adapters_judge_as_they_did_in_training(judge, encoder):
+@pytest.mark.parametrize(
+    ("precision", "tolerance"), [("float32", {}), ("bfloat16", {"atol": 0.02, "rtol": 0})]
+)
+def test_folded_adapters_judge_as_they_did_in_training(
+    precision, tolerance, judge, encoder, monkeypatch
+):
+    monkeypatch.setattr(weights, "PRECISION", precision)
     folded = scoring_judge(Design(encoder=str(encoder)), judge.state_dict())
     layouts = [lay_out(SENTENCES, MARKERS)]
-    torch.testing.assert_close(folded(layouts)[0].kinds, judge(layouts)[0].kinds)
+    torch.testing.assert_close(folded(layouts)[0].kinds, judge(layouts)[0].kinds, **tolerance)
 
 
 def test_a_gpus_batches_give_what_single_windows_give(judge, encoder):

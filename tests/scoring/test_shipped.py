@@ -129,6 +129,12 @@ def test_the_end_of_a_long_text_is_read_and_offsets_are_in_the_text_as_given(rat
     assert before.label == 1 and before.score < rater.rate([TEXT])[0].score - 2
 
 
+def test_every_copy_in_a_loop_points_to_the_first_saying():
+    (score,) = opened("general-2").rate([" ".join([TEXT] * 5)])
+    found = [[(f.kind, f.related) for f in s.faults] for s in score.sentences]
+    assert found == [[]] * 5 + [[("repetition", at % 5)] for at in range(20)]
+
+
 def test_odd_texts_get_a_warning_or_a_reason(rater):
     scores = rater.rate(["Yes.", "\ud800 a", "x" * 900])
     *empty, long = rater.rate(["!!! ???", "\u200b\x00", "\ufeff", " \n", "a" * 500_001])

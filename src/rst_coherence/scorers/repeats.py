@@ -39,5 +39,16 @@ def copied_shares(sentences: Sequence[str]) -> NDArray[np.float64]:
     return np.array([part.sum() / max(len(part), 1) for part in parts])
 
 
+def copied_sentences(sentences: Sequence[str]) -> dict[int, int]:
+    """For each long sentence that was said before, the index of its first saying."""
+    firsts: dict[tuple[str, ...], int] = {}
+    copies = {}
+    for at, words in enumerate(map(_words, sentences)):
+        first = firsts.setdefault(tuple(words), at)
+        if first != at and len(words) >= _COPY_WORDS:
+            copies[at] = first
+    return copies
+
+
 def _words(text: str) -> list[str]:
     return [word for word in (w.strip("\"'.,;:!?()") for w in text.lower().split()) if word]

@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from rst_coherence.compute.limits import usable_cores
 from rst_coherence.compute.threads import limit_threads
 from rst_coherence.features.windows import Window, even_parts, overlapping
+from rst_coherence.scorers.faults import KINDS
 from rst_coherence.scorers.general_2.layout import Pieces, lay_out
 from rst_coherence.scorers.general_2.network import Judge, Judgement
 from rst_coherence.scorers.general_2.pieces import WINDOW_PIECES, Cutter
-from rst_coherence.scorers.repeats import repetition
+from rst_coherence.scorers.repeats import copied_sentences, repetition
 from rst_coherence.scorers.surprise import Surprise, mean_surprise
 
 _PART_PIECES = 120  # a longer sentence is read as several
 _CONTEXT_PIECES = 150  # at least this much is read before a later window's own sentences
 _GPU_BATCH_PIECES = 8192
 _MAX_THREADS = 8  # each needs memory, and more only wait for Python
+_COPY_LOGIT = 5  # the network learned single repeats, and grows used to a loop
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,15 @@ def _reading(
     worst: dict[int, _Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: (verdict.sentence, verdict.value)):
         worst.setdefault(verdict.sentence, verdict)
+    kinds = np.array([verdict.kinds for verdict in worst.values()])
+    related = [verdict.related for verdict in worst.values()]
+    for at, first in copied_sentences(sentences).items():
+        kinds[at, 1 + KINDS.index("repetition")] += _COPY_LOGIT
+        related[at] = first
     return TextReading(
-        kinds=np.array([verdict.kinds for verdict in worst.values()]),
+        kinds=kinds,
         values=np.array([verdict.value for verdict in worst.values()]),
-        related=[verdict.related for verdict in worst.values()],
+        related=related,
         oddness=np.array([_oddness(pieces) for pieces in surprises]),
         surprise=mean_surprise(surprises),
         repetition=repetition(" ".join(sentences)),
